@@ -1,0 +1,1 @@
+"""The frozen suites, their manifest, their bounds and the reference results: data only."""
