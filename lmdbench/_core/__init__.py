@@ -1,0 +1,1 @@
+"""What both tracks stand on: errors, files, geometry and random streams."""

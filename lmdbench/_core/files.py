@@ -1,0 +1,40 @@
+"""Reading bytes within a limit, and writing files whole or not at all."""
+
+import os
+import secrets
+from pathlib import Path
+
+from lmdbench._core.errors import InputError
+
+MEGABYTE = 2**20
+
+
+def read_bytes(path: Path, most_megabytes: int) -> bytes:
+    """A file's content; an unreadable or oversized file is an InputError."""
+    limit = most_megabytes * MEGABYTE
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > limit
+            content = b"" if too_large else file.read(limit + 1)  # A pipe has no size to ask for.
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if too_large or len(content) > limit:
+        raise InputError(f"{path}: the file is larger than the limit of {most_megabytes} MB")
+    return content
+
+
+def write_atomic(path: Path, content: bytes | str) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one intact."""
+    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

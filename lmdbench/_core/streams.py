@@ -1,0 +1,48 @@
+"""Random streams that give the same numbers on every NumPy version.
+
+NumPy keeps the output of its bit generators stable, but not that of its distributions, so the
+few distributions that the generators need are built here from raw bits.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from statistics import NormalDist
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+class Stream:
+    """One source of randomness, seeded by a hash of its key."""
+
+    def __init__(self, *key: str | int) -> None:
+        digest = hashlib.sha256(json.dumps(key).encode()).digest()
+        self._words = _words(np.random.PCG64(int.from_bytes(digest, "big")))
+
+    def below(self, count: int) -> int:
+        """Uniform on 0..count-1, with a bias under count / 2**64."""
+        return next(self._words) * count >> 64
+
+    def between(self, low: int, high: int) -> int:
+        """Uniform on low..high, both included."""
+        return low + self.below(high - low + 1)
+
+    def normal(self, mean: float, deviation: float) -> float:
+        return NormalDist(mean, deviation).inv_cdf((self.below(2**52) + 0.5) / 2**52)
+
+    def sample(self, items: Sequence[T], count: int) -> list[T]:
+        """Up to `count` of the items, without replacement."""
+        left = list(items)
+        return [left.pop(self.below(len(left))) for _ in range(min(count, len(items)))]
+
+
+Streams = Callable[[str], Stream]
+"""A day's streams, by the name of their source."""
+
+
+def _words(bits: np.random.PCG64) -> Iterator[int]:
+    while True:
+        yield from bits.random_raw(128).tolist()
