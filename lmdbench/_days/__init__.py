@@ -1,0 +1,1 @@
+"""Where days come from: files, generators and the frozen suites."""
