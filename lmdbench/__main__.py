@@ -1,0 +1,3 @@
+from lmdbench._cli.main import main
+
+main()

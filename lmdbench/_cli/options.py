@@ -1,0 +1,59 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_DAYS = "Which days"
+_SOLVER = "How the solver runs"
+
+Solver = Annotated[
+    str,
+    Argument(
+        metavar="SOLVER",
+        help='A name, a module or a file (either perhaps with :Name), or cmd:"./program args".',
+    ),
+]
+Suite = Annotated[
+    list[str] | None, Option("--suite", help="A frozen suite; repeatable.", rich_help_panel=_DAYS)
+]
+Family = Annotated[
+    list[str] | None,
+    Option("--family", help="Only this family; repeatable.", rich_help_panel=_DAYS),
+]
+Limit = Annotated[
+    int | None,
+    Option("--limit", min=1, help="Only the first days of each suite.", rich_help_panel=_DAYS),
+]
+Instances = Annotated[
+    list[Path] | None,
+    Option("--instances", help="An instance file or a folder; repeatable.", rich_help_panel=_DAYS),
+]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", min=1, help="Days at once; all cores by default."),
+]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+Seed = Annotated[
+    list[int] | None,
+    Option("--seed", help="The solver's seed, 0 by default; repeatable.", rich_help_panel=_SOLVER),
+]
+TimeLimit = Annotated[
+    float, Option("--time-limit", help="Seconds per decision.", rich_help_panel=_SOLVER)
+]
+InProcess = Annotated[
+    bool,
+    Option("--in-process", help="No process of its own: for a debugger.", rich_help_panel=_SOLVER),
+]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="An option; repeatable.", rich_help_panel=_SOLVER),
+]
+Config = Annotated[
+    Path | None, Option("--config", help="A YAML file of options.", rich_help_panel=_SOLVER)
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]

@@ -1,0 +1,5 @@
+"""Routers for one dispatch wave."""
+
+from lmdbench.routing._compile import kernel
+
+__all__ = ["kernel"]
