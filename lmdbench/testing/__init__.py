@@ -1,0 +1,1 @@
+"""Test a solver: a regression gate for pytest, and a conformance check."""

@@ -1,0 +1,1 @@
+"""The pytest plugin. It loads in every pytest run, so it imports nothing heavy."""
