@@ -1,0 +1,1 @@
+"""Days and runs, written for other programs."""
