@@ -1,0 +1,92 @@
+"""Bounding days, in parallel, and saving each as it finishes."""
+
+import math
+import time
+from functools import partial
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+
+from lmdbench._bounds.model import Bound, Bounds, DayBound, tighter
+from lmdbench._bounds.store import load_bounds
+from lmdbench._core.errors import InputError
+from lmdbench._core.progress import progress_bar
+from lmdbench._days.files import day_hash
+from lmdbench._days.selection import Instances, Names, load_days
+from lmdbench._days.suites import frozen_days
+from lmdbench._results.replay import replay
+from lmdbench._tracks import TRACKS, Day
+
+TIME_LIMIT = 30.0
+
+
+def bound(
+    *,
+    suite: Names = None,
+    family: Names = None,
+    limit: int | None = None,
+    instances: Instances = None,
+    time_limit: float = TIME_LIMIT,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    out: str | PathLike[str] | None = None,
+    tighten: bool = False,
+    progress: bool = False,
+) -> Bounds:
+    """A proven `lower` and a replayed hindsight schedule, `upper`, for each chosen day.
+
+    `time_limit` is in CPU seconds per day; any limit gives valid bounds. `out` is written anew
+    as each day finishes. With `tighten`, the days already in it stay, and none gets worse.
+    """
+    from lmdbench._running.parallel import parallel_map
+
+    if not 0 < time_limit < math.inf:
+        raise InputError(f"the time limit is {time_limit}, but must be a number of seconds above 0")
+    if tighten and out is None:
+        raise InputError("there is nothing to tighten without a file to write to")
+    days = load_days(suite, family=family, limit=limit, instances=instances)
+    hashes = [day_hash(day) for day in days]
+    old = load_bounds(out) if tighten and out and Path(out).exists() else Bounds(bounds=[])
+    found = {bound.hash: bound for bound in old.bounds}
+    order = list(dict.fromkeys([*found, *hashes]))
+    own = {key: day for key, day in zip(hashes, days, strict=True) if key not in frozen_days()}
+    own = old.days | own
+
+    def so_far() -> Bounds:
+        return Bounds(
+            bounds=[found[key] for key in order if key in found],
+            days={key: day for key, day in own.items() if key in found},
+        )
+
+    work = partial(bound_day, time_limit=time_limit)
+    with progress_bar("bound", len(days), shown=progress) as advance:
+        for _, new in parallel_map(work, days, jobs=jobs, cluster=cluster):
+            found[new.hash] = tighter(found[new.hash], new) if new.hash in found else new
+            if out is not None:
+                so_far().save(out)
+            advance()
+    return so_far()
+
+
+def bound_day(day: Day, time_limit: float) -> Bound:
+    """The track's bounds, with `upper` as the evaluator scores the schedule."""
+    module = import_module(TRACKS[day.track].bounds)
+    started = time.process_time()
+    found: DayBound = module.bound_day(day, time_limit)
+    cost = replay(day, found.decisions).result().cost
+    if not math.isclose(cost, found.upper, rel_tol=1e-9) or found.lower > found.upper:
+        raise RuntimeError(
+            f"{day.name}: the bounds {found.lower} and {found.upper} contradict a schedule that "
+            f"costs {cost}; this is a bug in lmdbench"
+        )
+    exact = {"upper": cost, "lower": cost if found.optimal else min(found.lower, cost)}
+    return Bound(
+        **(msgspec.structs.asdict(found) | exact),
+        instance=day.name,
+        track=day.track,
+        family=day.family,
+        hash=day_hash(day),
+        cpu_seconds=round(time.process_time() - started, 2),
+    )

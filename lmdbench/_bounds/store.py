@@ -1,0 +1,93 @@
+"""Reading bounds: a user's files, and those that ship beside the frozen suites."""
+
+import gzip
+import io
+import zlib
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from lmdbench._bounds.model import Bounds
+from lmdbench._core.documents import MOST_JSON_MEGABYTES, parse_json
+from lmdbench._core.errors import InputError, show
+from lmdbench._core.files import MEGABYTE, read_bytes
+from lmdbench._core.typed import convert, require_format
+from lmdbench._days.files import parse_day
+from lmdbench._days.suites import data_folder, suites
+
+T = TypeVar("T")
+
+
+class _Lower(msgspec.Struct):
+    hash: str
+    lower: float
+
+
+class _Lowers(msgspec.Struct):
+    """A bounds file without its schedules and certificates, which take far longer to decode."""
+
+    bounds: list[_Lower]
+
+
+@cache
+def stored_lowers() -> dict[str, float]:
+    """The shipped `lower` of each frozen day that has one, by hash."""
+    files = [_stored(suite, _Lowers) for suite in suites()]
+    return {bound.hash: bound.lower for file in files if file for bound in file.bounds}
+
+
+def stored_bounds(suite: str) -> Bounds:
+    """The shipped bounds of a suite, with schedules and certificates; perhaps none."""
+    return _stored(suite, Bounds) or Bounds(bounds=[])
+
+
+def read_lowers(path: str | PathLike[str]) -> dict[str, float]:
+    """The `lower` of each day in a file that `bound` wrote, by hash."""
+    return load_bounds(path).lowers
+
+
+def load_bounds(path: str | PathLike[str]) -> Bounds:
+    """Read a file that `bound` wrote. It is taken on trust; `recheck_bounds` tests it."""
+    source = str(path)
+    content = read_bytes(Path(path), MOST_JSON_MEGABYTES)
+    if Path(path).suffix.lower() == ".gz":
+        content = _decompress(content, source)
+    data = parse_json(content, source)
+    require_format(data, source)
+    if data.get("kind") != "bounds":
+        found = show(data["kind"]) if "kind" in data else "missing"
+        raise InputError(f"{source}: kind is {found}, so this is not a file that `bound` wrote")
+    days = data.get("days", {})
+    if not isinstance(days, dict):
+        raise InputError(f"{source}: days is {show(days)}, but must map hashes to days")
+    bounds = convert({**data, "days": {}}, Bounds, source)
+    bounds.days.update(
+        (key, parse_day(day, f"{source}: days.{key[:12]}")) for key, day in days.items()
+    )
+    return bounds
+
+
+def _decompress(content: bytes, source: str) -> bytes:
+    limit = MOST_JSON_MEGABYTES * MEGABYTE
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(
+            f"{source}: the name ends in .gz, but this is no whole gzip file"
+        ) from None
+    if len(content) > limit:
+        raise InputError(f"{source}: unpacked, it is above the limit of {MOST_JSON_MEGABYTES} MB")
+    return content
+
+
+def _stored(suite: str, kind: type[T]) -> T | None:
+    file = data_folder() / "bounds" / f"{suite}.json.gz"
+    if not file.is_file():
+        return None
+    try:
+        return msgspec.json.decode(gzip.decompress(file.read_bytes()), type=kind)
+    except (OSError, EOFError, zlib.error, msgspec.DecodeError):
+        raise InputError(f"{file}: the stored bounds are damaged; reinstall them") from None
