@@ -1,0 +1,1 @@
+"""Paired comparisons, results tables and the regression gate."""
