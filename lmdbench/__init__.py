@@ -15,13 +15,15 @@ _HOMES = {
     "_core.places": ["Euclidean", "Grid", "Manhattan", "Matrix", "Place", "Point", "Rectangle"],
     "_days.files": ["write_days"],
     "_days.generation": ["generate"],
-    "_days.selection": ["export", "load_days"],
+    "_days.selection": ["load_days"],
+    "_exporting.api": ["export"],
+    "_scaffold.api": ["new"],
     "_days.suites": ["suites"],
     "_results.runs": ["Episode", "Run", "load_run"],
     "_running.runner": ["run"],
     "_running.solvers": ["solvers"],
     "_bounds.api": ["bound"],
-    "_importing.api": ["import_days"],
+    "_importing.api": ["Imported", "import_days"],
     "_statistics.compare": ["compare"],
     "_statistics.table": ["table"],
     "_statistics.check": ["check"],
@@ -31,20 +33,30 @@ _HOMES = {
     "_board.audit": ["audit"],
     "_drawing.api": ["plot"],
     "_learning.api": ["train", "reproduce"],
+    "_learning.job": ["Job"],
+    "_learning.report": ["Report"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 
 if TYPE_CHECKING:
+    from lmdbench._bounds.api import bound
     from lmdbench._core.errors import IllegalDecision, InputError
     from lmdbench._core.fields import Score
     from lmdbench._core.places import Euclidean, Grid, Manhattan, Matrix, Place, Point, Rectangle
     from lmdbench._days.files import write_days
     from lmdbench._days.generation import generate
-    from lmdbench._days.selection import export, load_days
+    from lmdbench._days.selection import load_days
     from lmdbench._days.suites import suites
+    from lmdbench._exporting.api import export
+    from lmdbench._learning.api import reproduce, train
+    from lmdbench._learning.job import Job
+    from lmdbench._learning.report import Report
     from lmdbench._results.runs import Episode, Run, load_run
     from lmdbench._running.runner import run
     from lmdbench._running.solvers import solvers
+    from lmdbench._scaffold.api import new
+    from lmdbench._statistics.compare import compare
+    from lmdbench._statistics.table import table
 
 __all__ = [
     "Episode",
@@ -52,20 +64,28 @@ __all__ = [
     "Grid",
     "IllegalDecision",
     "InputError",
+    "Job",
     "Manhattan",
     "Matrix",
     "Place",
     "Point",
     "Rectangle",
+    "Report",
     "Run",
     "Score",
+    "bound",
+    "compare",
     "export",
     "generate",
     "load_days",
     "load_run",
+    "new",
+    "reproduce",
     "run",
     "solvers",
     "suites",
+    "table",
+    "train",
     "write_days",
 ]
 

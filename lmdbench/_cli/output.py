@@ -49,5 +49,6 @@ def number(value: float | None) -> str:
     """A figure with the digits that its size calls for."""
     if value is None:
         return "-"
-    digits = 0 if abs(value) >= 10_000 or isinstance(value, int) else 1 if abs(value) >= 100 else 2
-    return f"{value:,.{digits + (0 < abs(value) < 1)}f}"
+    if isinstance(value, int) or abs(value) >= 10_000:
+        return f"{value:,.0f}"
+    return f"{value:,.{1 if abs(value) >= 100 else 2 if abs(value) > 1 else 3}f}"

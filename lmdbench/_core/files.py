@@ -23,8 +23,14 @@ def read_bytes(path: Path, most_megabytes: int) -> bytes:
     return content
 
 
+def require_replaceable(path: Path) -> None:
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110
+        raise InputError(f"{path}: cannot be written: it is a folder or a device, not a file")
+
+
 def write_atomic(path: Path, content: bytes | str) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one intact."""
+    require_replaceable(path)
     draft = path.parent / f".{secrets.token_hex(6)}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

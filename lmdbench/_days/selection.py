@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lmdbench._core.errors import InputError, did_you_mean, show
-from lmdbench._days.files import checked, read_days, write_days
+from lmdbench._days.files import checked, day_hash, read_days
 from lmdbench._days.suites import FrozenDay, find_suite, load_frozen, suites
 from lmdbench._tracks import TRACKS, Day
 
@@ -28,23 +28,30 @@ def load_days(
     With neither, they are each track's main suite or, given a family, the ranked suite that has
     it. `limit` keeps the first days of each suite, or of `instances`, after the other filters.
     """
+    return list(select(suite, family, limit, instances, tracks).values())
+
+
+def select(
+    suite: Names,
+    family: Names,
+    limit: int | None,
+    instances: Instances,
+    tracks: Collection[str] | None = None,
+) -> dict[str, Day]:
+    """The same days as `load_days`, by hash."""
     families, tracks = _as_list(family), list(tracks or TRACKS)
     if limit is not None and limit < 1:
         raise InputError(f"limit is {limit}, but must be at least 1")
     if instances is not None:
         if suite:
             raise InputError("give either a suite or instances, not both")
-        return _filter([_own_days(instances)], families, tracks, limit)
+        days = _filter([_own_days(instances)], families, tracks, limit)
+        return {day_hash(day): day for day in days}
     names = _as_list(suite)
     if not names and families:
         names = [name for name, known in suites().items() if known.ranked]
     groups = [find_suite(name).days for name in names or [TRACKS[track].suite for track in tracks]]
-    return [load_frozen(day.hash) for day in _filter(groups, families, tracks, limit)]
-
-
-def export(suite: str, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
-    """Write a frozen suite as plain JSON instance files, and return their paths."""
-    return write_days(load_days(suite), folder, overwrite=overwrite)
+    return {day.hash: load_frozen(day.hash) for day in _filter(groups, families, tracks, limit)}
 
 
 def _as_list(names: Names) -> list[str]:

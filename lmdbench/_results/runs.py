@@ -59,12 +59,16 @@ class Episode(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class SolverInfo(msgspec.Struct, frozen=True, kw_only=True):
-    """`spec` is the solver as it was named to `run`, and `label` is what tables group by."""
+    """`spec` is the solver as it was named to `run`, and `label` is what tables group by.
+
+    `commit` is that of the git repository that holds its code, if the code had no other changes.
+    """
 
     spec: str
     label: str
     options: dict[str, Any] = {}
     code_hash: str = ""
+    commit: str = ""
 
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
@@ -77,7 +81,10 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
-    """A solver's episodes, in the order of their days. `days` embeds those that are not frozen."""
+    """A solver's episodes, in the order of their days. `days` embeds those that are not frozen.
+
+    `planned` names the days asked for, by hash: with `seeds`, it shows if an episode is missing.
+    """
 
     format: int = 1
     kind: Literal["run"] = "run"
@@ -85,6 +92,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     limits: Limits = Limits()
     versions: dict[str, str] = {}
     hardware: dict[str, str | int] = {}
+    planned: dict[str, str] = {}
+    seeds: list[int] = []
     episodes: list[Episode]
     days: dict[str, Day] = {}
 

@@ -1,0 +1,1 @@
+"""Playing days with a solver: in its own process, in ours, or on a cluster."""
