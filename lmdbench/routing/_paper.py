@@ -1,0 +1,71 @@
+"""The router of Tang et al. (2025), which `myopic`, `ubp` and `tapo` share."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Literal
+
+import numpy as np
+
+from lmdbench._core.errors import InputError, show
+from lmdbench.dispatch import Courier, Order, State
+from lmdbench.routing._native import new_random
+from lmdbench.routing._vns import ANY, construct, empty_plan, improve
+from lmdbench.routing._wave import check_whole, make_wave
+
+
+def paper_router(
+    state: State,
+    *,
+    iterations: int = 60,
+    seed: int = 0,
+    c2: Literal["smallest", "largest"] = "smallest",
+) -> dict[str, list[int]]:
+    """Send the pool, routed by greedy insertion (GCIH) and variable neighbourhood search (VNS).
+
+    If the pool does not fit the free couriers, the orders due first go and the rest stay.
+    `iterations` counts rounds of shaking and local search; with 0, GCIH's routes are returned.
+    `c2` says which order GCIH inserts next: the paper takes the smallest, Solomon the largest.
+    """
+    iterations = check_whole("iterations", iterations, 0)
+    random = new_random(check_whole("seed", seed))
+    if c2 not in ("smallest", "largest"):
+        raise InputError(f"c2 is {show(c2)}, but must be 'smallest' or 'largest'")
+    crowd = sorted(state.crowd, key=lambda courier: state.distance(courier, state.depot))
+    couriers: list[Courier] = [*state.dedicated, *crowd]
+    orders, homes = _most_urgent(state.orders, couriers)
+    if not orders:
+        return {}
+    wave = make_wave(state, orders, couriers)
+    plan = empty_plan(wave)
+    if not construct(wave, plan, np.full(len(orders) + 1, ANY, np.int64), c2 == "largest"):
+        # Sizes can defeat the greedy packing; the one that chose the orders is known to fit.
+        plan = empty_plan(wave)
+        construct(wave, plan, np.array([ANY, *homes], np.int64), c2 == "largest")
+    if iterations:
+        improve(wave, plan, empty_plan(wave), iterations, random)
+    routes = zip(couriers, plan.visits.tolist(), plan.routes["count"].tolist(), strict=True)
+    return {
+        courier.id: [orders[stop - 1].id for stop in visits[1 : count + 1]]
+        for courier, visits, count in routes
+        if count
+    }
+
+
+def _most_urgent(
+    pool: Sequence[Order], couriers: Sequence[Courier]
+) -> tuple[list[Order], list[int]]:
+    """The orders that fit when taken by deadline, each with the first courier that has room."""
+    room = {number: courier.capacity for number, courier in enumerate(couriers)}
+    orders, homes = [], []
+    for order in sorted(pool, key=attrgetter("deadline")):
+        for number, space in room.items():
+            if order.size <= space:
+                orders.append(order)
+                homes.append(number)
+                room[number] -= order.size
+                if not room[number]:
+                    del room[number]
+                break
+        if not room:
+            break
+    return orders, homes
