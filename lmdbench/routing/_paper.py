@@ -1,16 +1,14 @@
 """The router of Tang et al. (2025), which `myopic`, `ubp` and `tapo` share."""
 
-from collections.abc import Sequence
-from operator import attrgetter
 from typing import Literal
 
 import numpy as np
 
 from lmdbench._core.errors import InputError, show
-from lmdbench.dispatch import Courier, Order, State
+from lmdbench.dispatch import State
 from lmdbench.routing._native import new_random
 from lmdbench.routing._vns import ANY, construct, empty_plan, improve
-from lmdbench.routing._wave import check_whole, make_wave
+from lmdbench.routing._wave import check_whole, free_couriers, make_wave, most_urgent
 
 
 def paper_router(
@@ -30,9 +28,8 @@ def paper_router(
     random = new_random(check_whole("seed", seed))
     if c2 not in ("smallest", "largest"):
         raise InputError(f"c2 is {show(c2)}, but must be 'smallest' or 'largest'")
-    crowd = sorted(state.crowd, key=lambda courier: state.distance(courier, state.depot))
-    couriers: list[Courier] = [*state.dedicated, *crowd]
-    orders, homes = _most_urgent(state.orders, couriers)
+    couriers = free_couriers(state)
+    orders, homes = most_urgent(state.orders, couriers)
     if not orders:
         return {}
     wave = make_wave(state, orders, couriers)
@@ -49,23 +46,3 @@ def paper_router(
         for courier, visits, count in routes
         if count
     }
-
-
-def _most_urgent(
-    pool: Sequence[Order], couriers: Sequence[Courier]
-) -> tuple[list[Order], list[int]]:
-    """The orders that fit when taken by deadline, each with the first courier that has room."""
-    room = {number: courier.capacity for number, courier in enumerate(couriers)}
-    orders, homes = [], []
-    for order in sorted(pool, key=attrgetter("deadline")):
-        for number, space in room.items():
-            if order.size <= space:
-                orders.append(order)
-                homes.append(number)
-                room[number] -= order.size
-                if not room[number]:
-                    del room[number]
-                break
-        if not room:
-            break
-    return orders, homes

@@ -1,7 +1,7 @@
 """One epoch's routing problem, as the arrays that the kernels read."""
 
 from collections.abc import Sequence
-from operator import index
+from operator import attrgetter, index
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,32 @@ class Wave(NamedTuple):
     base_pace: float
     per_metre: float
     per_second: float
+
+
+def free_couriers(state: State) -> list[Courier]:
+    """Dedicated couriers first, then the crowd from near to far."""
+    crowd = sorted(state.crowd, key=lambda courier: state.distance(courier, state.depot))
+    return [*state.dedicated, *crowd]
+
+
+def most_urgent(
+    pool: Sequence[Order], couriers: Sequence[Courier]
+) -> tuple[list[Order], list[int]]:
+    """The orders that fit when taken by deadline, each with the first courier that has room."""
+    room = {number: courier.capacity for number, courier in enumerate(couriers)}
+    orders, homes = [], []
+    for order in sorted(pool, key=attrgetter("deadline")):
+        for number, space in room.items():
+            if order.size <= space:
+                orders.append(order)
+                homes.append(number)
+                room[number] -= order.size
+                if not room[number]:
+                    del room[number]
+                break
+        if not room:
+            break
+    return orders, homes
 
 
 def make_wave(state: State, orders: Sequence[Order], couriers: Sequence[Courier]) -> Wave:

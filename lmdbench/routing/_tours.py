@@ -1,0 +1,181 @@
+"""The tuned router's routes: timing them, changing them, and pricing a change in constant time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdbench.routing._native import Floats, Ints, Random, Records, inlined, inner, uniform
+from lmdbench.routing._wave import DEPOT, Wave, seconds
+
+HELD = -1
+BLINK = 0.01  # The share of places that an insertion overlooks, for variety.
+
+# A visit's `onward` is the cost of the leg that leaves it. Arriving up to `slack` seconds later
+# costs `rate` a second, all later stops included; arriving later still costs at least that.
+VISIT = np.dtype(
+    [("order", "i8")] + [(name, "f8") for name in ("onward", "arrives", "leaves", "slack", "rate")]
+)
+# A route's `net` is its cost less its orders' prizes.
+ROUTE = np.dtype([("count", "i8"), ("is_saved", "i8"), ("room", "f8"), ("net", "f8")])
+
+
+class Prices(NamedTuple):
+    """What the caller adds to the evaluator's cost: by stop, by rider, and by second away."""
+
+    prizes: Floats
+    fees: Floats
+    per_busy_second: float
+
+
+class Tours(NamedTuple):
+    """Row r of `visits` is the depot, route r's `count` orders, and the depot again.
+
+    `route_of` gives each order's route, or HELD. Before its first change in an iteration, a route
+    is copied to the second half of `visits` and `routes`, so that the change can be undone.
+    """
+
+    visits: Records
+    routes: Records
+    route_of: Ints
+
+
+def empty_tours(wave: Wave, most_stops: int) -> Tours:
+    rows = 2 * len(wave.riders)
+    return Tours(
+        np.zeros((rows, most_stops + 2), dtype=VISIT),
+        np.zeros(rows, dtype=ROUTE),
+        np.full(len(wave.stops), HELD, dtype=np.int64),
+    )
+
+
+@inner
+def refresh(wave: Wave, prices: Prices, tours: Tours, route: int) -> None:
+    """Time and price a route whose orders have changed."""
+    rider, record, visits = wave.riders[route], tours.routes[route], tours.visits[route]
+    opening = prices.fees[route] + wave.per_metre * rider.ride
+    clock, here, net, room = rider.ready, DEPOT, opening, rider.capacity
+    visits[0].leaves = clock
+    for place in range(1, record.count + 1):
+        visit = visits[place]
+        there = visit.order
+        stop, leg = wave.stops[there], wave.per_metre * wave.length[here, there]
+        visits[place - 1].onward = leg
+        visit.arrives = clock + seconds(wave, here, there, rider.pace)
+        start = max(visit.arrives, stop.earliest)
+        clock = visit.leaves = start + stop.service
+        net += leg + wave.per_second * max(0.0, start - stop.deadline) - prices.prizes[there]
+        here, room = there, room - stop.size
+    last, end = visits[record.count], visits[record.count + 1]
+    end.order, end.slack, end.rate = DEPOT, np.inf, prices.per_busy_second * rider.returns
+    if record.count:
+        last.onward = wave.per_metre * wave.length[here, DEPOT] * rider.returns
+        end.arrives = clock + seconds(wave, here, DEPOT, rider.pace)
+        record.net = net + last.onward + end.rate * end.arrives
+    else:
+        last.onward, end.arrives, record.net = -opening, 0.0, 0.0
+    record.room = room
+    _spread_slack(wave, visits, record.count)
+
+
+@inlined
+def _spread_slack(wave: Wave, visits: Records, count: int) -> None:
+    slack, rate = np.inf, visits[count + 1].rate
+    for place in range(count, 0, -1):
+        visit = visits[place]
+        stop = wave.stops[visit.order]
+        if visit.arrives >= stop.deadline:
+            rate += wave.per_second
+        elif visit.arrives >= stop.earliest:
+            slack = min(slack, stop.deadline - visit.arrives)
+        else:  # The wait absorbs a delay for free.
+            slack = 0.0 if rate else min(slack, stop.deadline - stop.earliest)
+            slack, rate = slack + stop.earliest - visit.arrives, 0.0
+        visit.slack, visit.rate = slack, rate
+
+
+@inlined
+def _delay_cost(wave: Wave, visits: Records, place: int, delay: float) -> float:
+    """The exact cost of reaching a place later, for a delay beyond its slack."""
+    late = 0.0
+    while visits[place].order != DEPOT:
+        stop, arrives = wave.stops[visits[place].order], visits[place].arrives
+        old, new = max(arrives, stop.earliest), max(arrives + delay, stop.earliest)
+        late += max(new, stop.deadline) - max(old, stop.deadline)
+        place, delay = place + 1, new - old
+    return float(wave.per_second * late + visits[place].rate * delay)
+
+
+@inlined
+def cheapest_place(
+    wave: Wave, tours: Tours, route: int, order: int, limit: float, random: Random
+) -> tuple[int, float]:
+    """Where in a route an order adds least, and how much; place 0 unless that is below `limit`."""
+    rider, stop, visits = wave.riders[route], wave.stops[order], tours.visits[route]
+    best, count = 0, tours.routes[route].count
+    for place in range(1, count + 2):
+        before, after = visits[place - 1], visits[place]
+        onward = wave.length[order, after.order] * (1.0 if place <= count else rider.returns)
+        cost = wave.per_metre * (wave.length[before.order, order] + onward) - before.onward
+        if cost >= limit:
+            continue
+        start = max(before.leaves + seconds(wave, before.order, order, rider.pace), stop.earliest)
+        delay = start + stop.service + seconds(wave, order, after.order, rider.pace) - after.arrives
+        cost += wave.per_second * max(0.0, start - stop.deadline)
+        knock_on = after.rate * delay
+        if cost + knock_on < limit and not 0 <= delay <= after.slack:
+            knock_on = _delay_cost(wave, visits, place, delay)
+        if cost + knock_on < limit and (count == 0 or uniform(random) >= BLINK):
+            best, limit = place, cost + knock_on
+    return best, limit
+
+
+@inlined
+def _copy_route(tours: Tours, source: int, target: int) -> None:
+    tours.routes[target] = tours.routes[source]
+    for place in range(tours.routes[source].count + 2):
+        tours.visits[target, place] = tours.visits[source, place]
+
+
+@inner
+def save(tours: Tours, route: int) -> None:
+    """Call before changing a route."""
+    if not tours.routes[route].is_saved:
+        _copy_route(tours, route, route + len(tours.routes) // 2)
+        tours.routes[route].is_saved = 1
+
+
+@inlined
+def undo(tours: Tours) -> None:
+    """Put back every route saved in this iteration."""
+    riders = len(tours.routes) // 2
+    for route in range(riders):
+        if tours.routes[route].is_saved:
+            for place in range(1, tours.routes[route].count + 1):
+                tours.route_of[tours.visits[route, place].order] = HELD
+    for route in range(riders):
+        if tours.routes[route].is_saved:
+            _copy_route(tours, route + riders, route)
+            for place in range(1, tours.routes[route].count + 1):
+                tours.route_of[tours.visits[route, place].order] = route
+
+
+@inner
+def insert(wave: Wave, prices: Prices, tours: Tours, route: int, place: int, order: int) -> None:
+    save(tours, route)
+    visits = tours.visits[route]
+    tours.routes[route].count += 1
+    for step in range(tours.routes[route].count, place, -1):
+        visits[step].order = visits[step - 1].order
+    visits[place].order, tours.route_of[order] = order, route
+    refresh(wave, prices, tours, route)
+
+
+@inner
+def drop_held(wave: Wave, prices: Prices, tours: Tours, route: int) -> None:
+    """Close the gaps in a saved route, after `route_of` has marked some of its orders HELD."""
+    visits, kept = tours.visits[route], 0
+    for place in range(1, tours.routes[route].count + 1):
+        visits[kept + 1].order = visits[place].order
+        kept += tours.route_of[visits[place].order] != HELD
+    tours.routes[route].count = kept
+    refresh(wave, prices, tours, route)
