@@ -118,3 +118,59 @@ def _bootstrap(values: NDArray[np.float64], reach: float) -> tuple[float, float]
         rng=0,
     ).confidence_interval
     return float(low), float(high)
+
+
+def day_means(episodes: Iterable[Episode], metric: str) -> dict[str, float]:
+    """Each day's cost or metric averaged over its seeds, by hash, where every seed has it."""
+    means = {}
+    for day, played in by_day(episodes).items():
+        values = [value_of(episode, metric) for episode in played]
+        if None not in values:
+            means[day] = fmean(value or 0 for value in values)
+    return means
+
+
+def value_of(episode: Episode, metric: str) -> float | None:
+    if metric == "cost" or episode.cost is None:
+        return episode.cost
+    value = episode.metrics.get(metric)
+    return value if value is not None and abs(value) < 1e100 else None
+
+
+class DayChange(msgspec.Struct, frozen=True):
+    """A day's cost in two runs. A `change` of 0.03 is 3% dearer in the second."""
+
+    instance: str
+    track: str
+    family: str | None
+    before: float
+    after: float
+    change: float
+
+
+def most_moved(base: Sequence[Episode], other: Sequence[Episode]) -> list[DayChange]:
+    """The days whose cost changed, by the size of the ratio."""
+    before, after, ratios = log_costs(base), log_costs(other), log_ratios(base, other)
+    days = {episode.hash: episode for episode in base}
+    return [
+        DayChange(
+            days[day].instance,
+            days[day].track,
+            days[day].family,
+            math.exp(before[day]),
+            math.exp(after[day]),
+            to_change(ratios[day]),
+        )
+        for day in sorted(ratios, key=lambda day: -abs(ratios[day]))
+        if ratios[day]
+    ]
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """P-values adjusted so that the chance of any false finding among them is their level."""
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, index) in enumerate(ranked):
+        adjusted[index] = highest = max(highest, min(1.0, p * (len(ranked) - rank)))
+    return adjusted

@@ -1,0 +1,1 @@
+"""A first solver and its regression test, written into the user's folder."""
