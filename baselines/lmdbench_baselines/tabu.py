@@ -1,0 +1,129 @@
+"""Tabu search on distance plus soft time-window penalties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmdbench import InputError
+from lmdbench.courier import Setting, State
+from lmdbench.routing import kernel
+from lmdbench_baselines._tours.costs import Trail, cost_from, retrace
+from lmdbench_baselines._tours.inserting import insert_missing
+from lmdbench_baselines._tours.moves import (
+    Move,
+    copy_span,
+    draw_move,
+    locate,
+    make_move,
+    with_spare_refills,
+)
+from lmdbench_baselines._tours.problem import (
+    Objective,
+    Problem,
+    Tour,
+    as_plan,
+    build_problem,
+    exact_windows,
+    miss_price,
+    old_tour,
+    sample_state,
+)
+
+CANDIDATES_PER_STOP = 8
+MOST_CANDIDATES = 600
+TENURE = 5
+SECONDS_PER_MISS = 4 * 3_600
+"""Time outside a window that is penalised as much as the miss itself."""
+
+
+@dataclass(kw_only=True)
+class Tabu:
+    """Searches `iterations` steps at each decision, from the old plan with new requests inserted.
+
+    With `windows=False` it searches on distance alone. It never sees turning or stability.
+    """
+
+    iterations: int = 160
+    windows: bool = True
+
+    def __post_init__(self) -> None:
+        if type(self.iterations) is not int or self.iterations < 0:
+            raise InputError(f"iterations is {self.iterations!r}, but must be a whole number")
+        if not isinstance(self.windows, bool):
+            raise InputError(f"windows is {self.windows!r}, but must be true or false")
+
+    def start(self, setting: Setting) -> None:
+        self._random = np.random.default_rng(setting.seed % 2**64)
+        self._solve(sample_state(), 0)
+
+    def route(self, state: State) -> list[int]:
+        return self._solve(state, self.iterations)
+
+    def _solve(self, state: State, iterations: int) -> list[int]:
+        price = miss_price(state) if self.windows else 0.0
+        objective = Objective(0.0, 0.0, price / SECONDS_PER_MISS, exact_windows(price))
+        problem = build_problem(state, objective)
+        tour = with_spare_refills(insert_missing(problem, old_tour(state)))
+        return as_plan(state, _search(problem, tour, iterations, self._random))
+
+
+@kernel
+def _search(problem: Problem, tour: Tour, iterations: int, random: np.random.Generator) -> Tour:
+    """Always take the best admissible move, even uphill, and forbid the edges that it removed."""
+    trail = [problem.start] * len(tour)
+    retrace(problem, tour, trail, 0)
+    barred = np.zeros(problem.legs.shape, dtype=np.int64)
+    best, least = tour.copy(), cost_from(problem, problem.start, tour, 0)
+    for now in range(iterations):
+        move, cost = _best_move(problem, tour, trail, barred, now, least, random)
+        before = tour.copy()
+        make_move(move, before, tour)
+        retrace(problem, tour, trail, move.first)
+        _bar_removed_edges(before, tour, move, barred, now + TENURE * (1 + random.random()))
+        if cost < least - 1e-9:
+            best, least = tour.copy(), cost
+    return best
+
+
+@kernel
+def _best_move(
+    problem: Problem,
+    tour: Tour,
+    trail: Trail,
+    barred: Tour,
+    now: int,
+    record: float,
+    random: np.random.Generator,
+) -> tuple[Move, float]:
+    """The best of a random sample of moves. A tabu move counts only if it beats the `record`."""
+    changed, positions = tour.copy(), tour.copy()
+    locate(tour, positions)
+    current = cost_from(problem, problem.start, tour, 0)
+    best, least = Move(0, 0, 0, 0), np.inf
+    for _ in range(min(CANDIDATES_PER_STOP * len(tour), MOST_CANDIDATES)):
+        move = draw_move(problem, tour, positions, random.random())
+        make_move(move, tour, changed)
+        cost = cost_from(problem, trail[move.first], changed, move.first)
+        # A move that only shuffles spare refills would be the best one at every local optimum.
+        useful = cost < least and abs(cost - current) > 1e-9
+        if useful and (cost < record - 1e-9 or not _is_tabu(changed, move, barred, now)):
+            best, least = move, cost
+        copy_span(tour, changed, move.first, move.last)
+    return best, least
+
+
+@kernel
+def _is_tabu(tour: Tour, move: Move, barred: Tour, now: int) -> bool:
+    for position in range(move.first, move.last + 2):
+        if barred[tour[position - 1], tour[position]] > now:
+            return True
+    return False
+
+
+@kernel
+def _bar_removed_edges(before: Tour, after: Tour, move: Move, barred: Tour, until: float) -> None:
+    for position in range(move.first, move.last + 2):
+        barred[before[position - 1], before[position]] = int(until)
+    for position in range(len(after)):
+        barred[after[position - 1], after[position]] = 0
+    barred[0, 0] = 0
