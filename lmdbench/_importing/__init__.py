@@ -1,0 +1,1 @@
+"""Users' logs and public data sets, turned into days."""
