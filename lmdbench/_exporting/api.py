@@ -1,12 +1,139 @@
 """`lmdbench.export`."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from lmdbench._days.files import write_days
+from msgspec.structs import replace
+
+from lmdbench._core.documents import read_document
+from lmdbench._core.errors import IllegalDecision, InputError, did_you_mean, show
+from lmdbench._core.files import require_replaceable, write_atomic
+from lmdbench._days.files import file_stem, parse_day, write_days
 from lmdbench._days.selection import load_days
+from lmdbench._days.suites import suites
+from lmdbench._results.runs import Answer, Run, parse_run
+from lmdbench._tracks import TRACKS, Day, State
+
+FORMATS = ("json", "vrplib", "csv")
 
 
-def export(source: str, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
-    """Write a frozen suite as plain JSON instance files, and return their paths."""
-    return write_days(load_days(source), folder, overwrite=overwrite)
+def export(
+    source: str | PathLike[str] | Run | Day | Sequence[Day],
+    folder: str | PathLike[str],
+    *,
+    format: str | None = None,
+    day: str | None = None,
+    time: int | None = None,
+    overwrite: bool = False,
+) -> list[Path]:
+    """Write a suite, instances or a run for other programs, and return the files' paths.
+
+    `format` is `json` (the default for days), `vrplib`, or `csv` (the default for a run). `day`
+    keeps the day of that name. With `time`, a run's wave at its first question from that second
+    on is written as VRPLIB. A file that exists and differs is kept unless `overwrite` is set.
+    """
+    loaded = _load(source)
+    format = format or (
+        "vrplib" if time is not None else "csv" if isinstance(loaded, Run) else "json"
+    )
+    if format not in FORMATS:
+        raise InputError(
+            f"format is {show(format)}{did_you_mean(format, FORMATS)}, "
+            f"but must be one of {', '.join(FORMATS)}"
+        )
+    if time is not None and format != "vrplib":
+        raise InputError(f"--time picks a wave, which is written as vrplib, not as {format}")
+    if day is not None:
+        loaded = _only(loaded, day)
+    if format == "json":
+        return write_days(_days(loaded), folder, overwrite=overwrite)
+    return _write(_files(loaded, format, time), Path(folder), overwrite)
+
+
+def _load(source: str | PathLike[str] | Run | Day | Sequence[Day]) -> Run | list[Day]:
+    if isinstance(source, Run):
+        return source
+    if not isinstance(source, str | PathLike):
+        return load_days(instances=source)
+    path = Path(source)
+    if isinstance(source, str) and (source in suites() or not (path.exists() or path.suffix)):
+        return load_days(source)
+    if path.is_dir():
+        return load_days(instances=path)
+    data = read_document(path)
+    if isinstance(data, dict) and "kind" in data:
+        return parse_run(data, str(path))
+    return [parse_day(data, str(path))]
+
+
+def _only(loaded: Run | list[Day], name: str) -> Run | list[Day]:
+    if isinstance(loaded, Run):
+        names = [episode.instance for episode in loaded.episodes]
+        loaded = replace(loaded, episodes=[e for e in loaded.episodes if e.instance == name])
+    else:
+        names = [day.name for day in loaded]
+        loaded = [day for day in loaded if day.name == name]
+    if name not in names:
+        raise InputError(f"none of these days is named {show(name)}{did_you_mean(name, names)}")
+    return loaded
+
+
+def _days(loaded: Run | list[Day]) -> list[Day]:
+    if isinstance(loaded, Run):
+        return [loaded.day(episode) for episode in {e.hash: e for e in loaded.episodes}.values()]
+    return loaded
+
+
+def _files(loaded: Run | list[Day], format: str, time: int | None) -> list[tuple[str, bytes]]:
+    from lmdbench._exporting.sheets import run_sheets
+    from lmdbench._exporting.vrp import day_text, wave_text
+
+    if format == "vrplib" and time is None:
+        return [
+            (f"{file_stem(day.name)}.vrp", day_text(day, file_stem(day.name)))
+            for day in _days(loaded)
+        ]
+    if not isinstance(loaded, Run):
+        what = "csv holds a solver's results" if time is None else "a wave follows from decisions"
+        raise InputError(f"{what}, so export a file that `lmdbench run --out` wrote")
+    if time is None:
+        return [(name, text.encode()) for name, text in run_sheets(loaded).items()]
+    files = []
+    for episode in loaded.episodes:
+        day = loaded.day(episode)
+        state = _state_at(day, episode.decisions, time)
+        name = f"{file_stem(day.name)}-s{episode.seed}-t{state.time}"
+        files.append((f"{name}.vrp", wave_text(day, state, name)))
+    return files
+
+
+def _state_at(day: Day, decisions: Sequence[Answer], time: int) -> State:
+    simulator = TRACKS[day.track].simulator(day, 0)
+    asked = 0
+    for answer in decisions:
+        if simulator.done or simulator.time >= time:
+            break
+        asked = simulator.time
+        try:
+            simulator.apply(answer.action)
+        except IllegalDecision as error:
+            raise InputError(f"{day.name}: the decisions do not replay: {error}") from None
+    if simulator.done or simulator.time < time:
+        raise InputError(f"{day.name}: --time is {time}, but the last decision was at {asked}")
+    return simulator.state()
+
+
+def _write(files: list[tuple[str, bytes]], folder: Path, overwrite: bool) -> list[Path]:
+    taken: set[str] = set()
+    for name, content in files:
+        path = folder / name
+        require_replaceable(path)
+        if name.casefold() in taken:
+            raise InputError(f"{path}: two days would share this file; export one with --day")
+        taken.add(name.casefold())
+        if not overwrite and path.is_file() and path.read_bytes() != content:
+            raise InputError(f"{path}: the file exists and differs; pass --overwrite to replace it")
+    for name, content in files:
+        write_atomic(folder / name, content)
+    return [folder / name for name, _ in files]
