@@ -39,6 +39,10 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 
 if TYPE_CHECKING:
+    from lmdbench._board.audit import audit
+    from lmdbench._board.leaderboard import leaderboard
+    from lmdbench._board.submit import submit
+    from lmdbench._board.verify import verify
     from lmdbench._bounds.api import bound
     from lmdbench._core.errors import IllegalDecision, InputError
     from lmdbench._core.fields import Score
@@ -47,7 +51,9 @@ if TYPE_CHECKING:
     from lmdbench._days.generation import generate
     from lmdbench._days.selection import load_days
     from lmdbench._days.suites import suites
+    from lmdbench._drawing.api import plot
     from lmdbench._exporting.api import export
+    from lmdbench._importing.api import Imported, import_days
     from lmdbench._learning.api import reproduce, train
     from lmdbench._learning.job import Job
     from lmdbench._learning.report import Report
@@ -55,6 +61,7 @@ if TYPE_CHECKING:
     from lmdbench._running.runner import run
     from lmdbench._running.solvers import solvers
     from lmdbench._scaffold.api import new
+    from lmdbench._statistics.check import check
     from lmdbench._statistics.compare import compare
     from lmdbench._statistics.table import table
 
@@ -63,6 +70,7 @@ __all__ = [
     "Euclidean",
     "Grid",
     "IllegalDecision",
+    "Imported",
     "InputError",
     "Job",
     "Manhattan",
@@ -73,19 +81,26 @@ __all__ = [
     "Report",
     "Run",
     "Score",
+    "audit",
     "bound",
+    "check",
     "compare",
     "export",
     "generate",
+    "import_days",
+    "leaderboard",
     "load_days",
     "load_run",
     "new",
+    "plot",
     "reproduce",
     "run",
     "solvers",
+    "submit",
     "suites",
     "table",
     "train",
+    "verify",
     "write_days",
 ]
 

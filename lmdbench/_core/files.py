@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 
 from lmdbench._core.errors import InputError
@@ -44,3 +45,26 @@ def write_atomic(path: Path, content: bytes | str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def write_files(files: Sequence[tuple[Path, bytes]], overwrite: bool) -> list[Path]:
+    """Write all the files or no new one. One that exists and differs needs `overwrite`."""
+    taken: set[str] = set()
+    for path, content in files:
+        if str(path).casefold() in taken:
+            raise InputError(f"{path}: two days would share this file; give them other names")
+        taken.add(str(path).casefold())
+        require_replaceable(path)
+        if not overwrite and path.is_file() and path.read_bytes() != content:
+            raise InputError(f"{path}: the file exists and differs; pass --overwrite to replace it")
+    created = []
+    try:
+        for path, content in files:
+            is_new = not path.is_file()
+            write_atomic(path, content)
+            created += [path] if is_new else []
+    except BaseException:
+        for path in created:
+            path.unlink()
+        raise
+    return [path for path, _ in files]

@@ -13,7 +13,7 @@ import numpy as np
 
 from lmdbench._core.documents import YAML_SUFFIXES, read_document
 from lmdbench._core.errors import InputError, did_you_mean, show
-from lmdbench._core.files import write_atomic
+from lmdbench._core.files import write_files
 from lmdbench._core.typed import convert, require_format
 from lmdbench._tracks import TRACKS, Day
 
@@ -77,19 +77,8 @@ def write_days(
 
     If any of the files exists with other content, nothing is written unless `overwrite` is set.
     """
-    texts: dict[Path, bytes] = {}
-    taken: set[str] = set()
-    for day in days:
-        path = Path(folder) / f"{file_stem(day.name)}.json"
-        if path.name.casefold() in taken:
-            raise InputError(f"{path}: two days would share this file; give them other names")
-        taken.add(path.name.casefold())
-        texts[path] = _readable(checked(day))
-        if not overwrite and path.is_file() and path.read_bytes() != texts[path]:
-            raise InputError(f"{path}: the file exists and differs; pass --overwrite to replace it")
-    for path, text in texts.items():
-        write_atomic(path, text)
-    return list(texts)
+    files = [(Path(folder) / f"{file_stem(d.name)}.json", _readable(checked(d))) for d in days]
+    return write_files(files, overwrite)
 
 
 def file_stem(name: str) -> str:

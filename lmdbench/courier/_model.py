@@ -14,7 +14,8 @@ from lmdbench._core.fields import (
     Whole,
     require_unique,
 )
-from lmdbench._core.places import Metric, Point, check_places
+from lmdbench._core.place_checks import check_places
+from lmdbench._core.places import Metric, Point
 
 DEPOT = 0
 
