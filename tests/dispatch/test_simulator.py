@@ -1,0 +1,176 @@
+import random
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lmdbench import IllegalDecision
+from lmdbench._core.atlas import travel_on
+from lmdbench._days.files import parse_day
+from lmdbench.dispatch import Simulator
+from tests.days_by_hand import dispatch_data, times, worked_answers, worked_day
+
+
+def random_decision(time, pool, couriers, seed):
+    """Depends on nothing but what is shown, so that two simulators can be given the same."""
+    chance = random.Random(f"{seed} {time}")
+    pool, decision = sorted(pool, key=lambda order: order.id), {}
+    chance.shuffle(pool)
+    for courier in sorted(couriers, key=lambda courier: courier.id):
+        room, decision[courier.id] = courier.capacity, []
+        while pool and pool[-1].size <= room and chance.random() < 0.6:
+            room -= pool[-1].size
+            decision[courier.id].append(pool.pop().id)
+    return decision
+
+
+def play(day, seed):
+    """Yields each state with its decision, and at last the score."""
+    simulator = Simulator(day)
+    while not simulator.done:
+        state = simulator.state()
+        decision = random_decision(state.time, state.orders, state.couriers, seed)
+        yield state, decision
+        simulator.apply(decision)
+    yield simulator.result()
+
+
+def second_by_second(day, seed):
+    """The rules again, with no queue and no skipping: questions, metres, lateness, unserved."""
+    travel, unsent = travel_on(day.metric), {order.id: order for order in day.orders}
+    back, hired, questions, metres, late = {}, set(), [], 0, 0
+    for now in range(day.cutoff):
+        if now % day.tick and now not in back.values():
+            continue
+        pool = [order for order in unsent.values() if order.release <= now]
+        free = [c for c in day.crowd if c.appears <= now < c.leaves and c.id not in hired]
+        for own in day.dedicated:
+            end = day.cutoff if own.shift_end is None else own.shift_end
+            free += [own] if back.get(own.id, 0) <= now and own.shift_start <= now < end else []
+        if not (pool and free):
+            continue
+        questions.append((now, {order.id for order in pool}, {courier.id for courier in free}))
+        decision = random_decision(now, pool, free, seed)
+        for courier in (courier for courier in free if decision[courier.id]):
+            orders = [unsent.pop(order_id) for order_id in decision[courier.id]]
+            path = [courier, day.depot, *orders]
+            path = path if courier.is_crowd else [*path[1:], day.depot]
+            clock = now
+            for here, there in zip(path, path[1:], strict=False):  # noqa: RUF007
+                length, seconds = travel.leg(here, there, courier.seconds_per_km)
+                metres, clock = metres + length, clock + seconds
+                if there is not day.depot:
+                    clock = max(clock, there.earliest)
+                    late, clock = late + max(0, clock - there.deadline), clock + there.service
+            hired.add(courier.id)
+            back |= {} if courier.is_crowd else {courier.id: clock}
+    for order in unsent.values():
+        metres += travel.distance(day.depot, order) + travel.distance(order, day.depot)
+        late += 36_000 + max(0, day.cutoff - order.deadline)
+    return questions, metres, late, len(unsent)
+
+
+def test_the_worked_day_scores_as_given():
+    simulator, expected = Simulator(worked_day("dispatch")), worked_answers("dispatch")
+    for answer in expected["decisions"]:
+        assert simulator.state().time == answer["time"]
+        simulator.apply(answer["action"])
+    score = simulator.result()
+    assert score.cost == pytest.approx(expected["cost"], rel=1e-9)
+    assert score.metrics == expected["metrics"] | {
+        "on_time_rate": 3 / 4,
+        "release_to_door_s": (300 + 600 + 1800 + 1770) / 4,
+        "crowd_share": 1 / 4,
+        "load_balance": 1.0,
+    }
+
+
+def test_load_balance_falls_to_one_over_the_fleet_when_one_courier_does_all():
+    fleet = [{"id": name, "capacity": 9, "seconds_per_km": 1} for name in "abcd"]
+    simulator = Simulator(worked_day("dispatch", dedicated=fleet))
+    while not simulator.done:
+        simulator.apply({"a": [order.id for order in simulator.state().orders]})
+    assert simulator.result().metrics["load_balance"] == 1 / 4
+
+
+@given(dispatch_data(), st.integers(0, 99))
+def test_a_day_runs_as_the_rules_do_second_by_second(data, seed):
+    day = parse_day(data, "test")
+    *steps, score = play(day, seed)
+    questions, metres, late, unserved = second_by_second(day, seed)
+    shown = [(s.time, {o.id for o in s.orders}, {c.id for c in s.couriers}) for s, _ in steps]
+    assert shown == questions
+    assert [score.metrics[m] for m in ("distance_m", "late_s", "unserved")] == [
+        metres,
+        late,
+        unserved,
+    ]
+    assert score.cost == pytest.approx(2 * metres / 1000 + 0.8 * late / 60, rel=1e-9)
+    if not unserved:
+        assert sum(state.preview(decision) for state, decision in steps) == pytest.approx(
+            score.cost
+        )
+
+
+@given(dispatch_data(), times(900), st.integers(0, 99), st.randoms(use_true_random=False))
+def test_changing_the_future_changes_no_state_up_to_then(data, now, seed, chance):
+    def shown(data):
+        return [
+            msgspec.to_builtins(msgspec.structs.replace(state, _travel=None))
+            | {"metres": state.distance_matrix().tolist()}
+            for state, _ in list(play(parse_day(data, "test"), seed))[:-1]
+            if state.time <= now
+        ]
+
+    past = [order for order in data["orders"] if order["release"] <= now]
+    coming = data["depot"] | {"id": 99, "release": chance.randint(now + 1, 940), "deadline": 5000}
+    crowd = [courier for courier in data["crowd"] if courier["appears"] <= now]
+    changed = data | {"name": "other", "orders": [coming, *past], "crowd": crowd}
+    assert shown(changed) == shown(data)
+
+
+@pytest.mark.parametrize(
+    ("decision", "message"),
+    [
+        ({"p1": []}, 'courier "p1" is not free'),
+        ({"f1": [3]}, "order 3, given to f1, is not in the pool"),
+        ({"f1": [1, 1]}, "order 1 appears more than once"),
+        ({"f1": [1, 2]}, r"orders \[1, 2\] have a size of 2, above the capacity of courier f1, 1"),
+        ({"f1": [True]}, "the trip of courier f1 holds true"),
+        ({"f1": [1.0]}, "the trip of courier f1 holds 1.0"),
+        ({"f1": 1}, "the trip of courier f1 must be a list"),
+        (None, "a decision maps courier ids to lists"),
+    ],
+)
+def test_an_illegal_decision_is_named_and_changes_nothing(decision, message):
+    small = {"id": "f1", "capacity": 1, "seconds_per_km": 300}
+    later = {"id": "f2", "capacity": 2, "seconds_per_km": 300, "shift_start": 5000}
+    simulator = Simulator(worked_day("dispatch", dedicated=[small, later]))
+    before = simulator.state()
+    for judge in before.preview, simulator.apply:
+        with pytest.raises(IllegalDecision, match=f"at time 0: {message}"):
+            judge(decision)
+    assert simulator.state() == before
+
+
+def test_numpy_values_and_tuples_are_as_good_as_lists():
+    state = Simulator(worked_day("dispatch")).state()
+    for ids in [1, 2], (1, 2), np.array([1, 2]), [np.int32(1), np.uint8(2)]:
+        assert state.preview({"f1": ids}) == 8.0
+
+
+def test_a_state_shows_trips_under_way_and_measures_by_place_or_id():
+    simulator = Simulator(worked_day("dispatch"))
+    simulator.apply({"f1": [1, 2]})
+    state = simulator.state()
+    assert [(trip.courier, trip.returns) for trip in state.trips] == [("f1", 1260)]
+    (courier,) = state.couriers
+    assert state.distance(0, 3) == state.distance(state.depot, state.orders[0]) == 2000
+    assert state.travel_time(courier, 0, courier) == 400
+    assert state.time_matrix(courier).tolist() == [[0, 800, 400], [800, 0, 1200], [400, 1200, 0]]
+    with pytest.raises(ValueError, match="order 4 is not in the pool"):
+        state.distance(0, 4)
+    with pytest.raises(AttributeError):
+        state.orders[0].deadline = 0
