@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -34,9 +35,7 @@ def ask(
             )
     except SolverFailure as failure:
         child.kill()
-        last_words = "\n".join(child.log.text()[-1_500:].splitlines()[-12:])
-        ending = f"\nIts last output:\n{last_words}" if last_words else ""
-        raise SolverFailure(f"{when}: {failure}{ending}") from None
+        raise SolverFailure(f"{when}: {failure}{_last_words(child)}") from None
     finally:
         child.deadline = None
     if isinstance(reply, protocol.Error):
@@ -86,6 +85,14 @@ def _split(line: bytes) -> tuple[bytes, dict[str, Any] | None]:
                 return line[:start], message
         start = line.find(b"{", start + 1)
     return line, None
+
+
+def _last_words(child: Child) -> str:
+    """The end of the log, which shows where a Python solver was, less our own frames."""
+    noise = (str(Path(__file__).parent), "<frozen runpy>", "Extension modules:")
+    lines = [line for line in child.log.text().splitlines() if not any(n in line for n in noise)]
+    words = "\n".join(lines[-30:]).strip()[-3_000:]
+    return f"\nIts last output:\n{words}" if words else ""
 
 
 def _timeout(limit: float) -> str:

@@ -109,6 +109,7 @@ class ProcessPlayer:
         except BaseException:
             child.kill()
             raise
+        child.tells_where = not self._launch.command
         return welcome
 
     def _question(self, state: State) -> protocol.Decide[Any]:

@@ -36,6 +36,7 @@ class Child:
     """Its pipes are used with plain blocking calls; a watcher breaks them by killing it.
 
     `overran` says whether that was for passing `deadline`, and `too_large` for its memory.
+    Set `tells_where` once it answers SIGUSR1 by printing its stack.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Child:
     ) -> None:
         self.deadline: float | None = None
         self.overran = self.too_large = False
+        self.tells_where = False
         self._memory_limit = memory_limit
         self._mark, self._since = secrets.token_hex(8), time.time()
         self._killing = threading.Lock()
@@ -136,6 +138,9 @@ class Child:
             self.too_large = (
                 self._memory_limit is not None and self._megabytes() > self._memory_limit
             )
+            if self.overran and self.tells_where and sys.platform != "win32":
+                self._process.send_signal(signal.SIGUSR1)
+                time.sleep(0.2)
             # A descendant may hold the pipes open after the solver itself has died.
             if self.overran or self.too_large or self._process.poll() is not None:
                 self.kill()

@@ -1,6 +1,8 @@
 """The process of a Python solver. It reads a Launch and the options, then speaks the protocol."""
 
+import faulthandler
 import os
+import signal
 import sys
 from typing import Any, BinaryIO
 
@@ -65,6 +67,8 @@ def main() -> None:
     questions, answers = take_channels()
     launch, options = msgspec.json.decode(questions.readline(), type=tuple[Launch, dict[str, Any]])
     sys.path[:] = dict.fromkeys([*launch.path, *sys.path])
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, all_threads=False)
     session = _Session(launch, options)
     for line in questions:
         answers.write(msgspec.json.encode(session.answer(line), enc_hook=_builtin) + b"\n")

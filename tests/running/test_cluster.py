@@ -1,0 +1,115 @@
+"""A real scheduler and two workers on loopback, started as the docs say."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import lmdbench
+from lmdbench._running.parallel import parallel_map
+from tests.cli import cli
+from tests.running.solver_files import is_gone, outcome, wait_until, write
+
+SOLVER = """
+import os, pathlib, time
+import ordering
+
+class Solver:
+    def __init__(self, notes=None):
+        self.notes = notes and pathlib.Path(notes)
+    def route(self, state):
+        if self.notes:
+            with (self.notes / "calls").open("a") as file:
+                print(os.getppid(), os.getpid(), __file__, file=file)
+            while (self.notes / f"hold-{os.getppid()}").exists():
+                time.sleep(0.05)
+        return ordering.by_end(state.requests)
+"""
+HELPER = "def by_end(requests): return [r.id for r in sorted(requests, key=lambda r: r.end)]"
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    common = ["--host", "127.0.0.1", "--scheduler-file", "where.json", "--no-dashboard"]
+    common += ["--dashboard-address", "127.0.0.1:0"]
+
+    def dask(*words):
+        command = [sys.executable, "-m", "dask", *words, *common]
+        return subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+
+    processes = [dask("scheduler", "--port", "0")]
+    try:
+        processes += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        wait_until(lambda: (f := folder / "where.json").exists() and f.read_text().endswith("}"))
+        address = json.loads((folder / "where.json").read_text())["address"]
+        with pytest.importorskip("distributed").Client(address) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_bounds_on_a_cluster_equal_those_made_here(cluster):
+    days = {"suite": "smoke-v1", "family": "10-2-1-A-S"}
+    there, here = lmdbench.bound(**days, cluster=cluster[0]), lmdbench.bound(**days, jobs=1)
+    assert [b.lower for b in there.bounds] == pytest.approx([b.lower for b in here.bounds])
+
+
+def test_a_solver_that_cannot_be_imported_there_is_a_bad_call(cluster, tmp_path):
+    with pytest.raises(lmdbench.InputError, match="No module named 'ordering'"):
+        lmdbench.run(write(tmp_path, SOLVER), "smoke-v1", cluster=cluster[0])
+
+
+def test_a_cluster_decides_as_a_local_run_does_also_when_a_worker_dies(
+    cluster, tmp_path, monkeypatch
+):
+    address, (victim, _) = cluster
+    home = tmp_path / "home"
+    home.mkdir()
+    write(home, SOLVER)
+    write(home, HELPER, "ordering.py")
+    monkeypatch.chdir(home)
+    local = lmdbench.run("solver", family="10-mixed")
+    remote = {"family": "10-mixed", "cluster": address, "watch": ["ordering.py"]}
+    remote |= {"options": {"notes": str(tmp_path)}, "time_limit": 99}
+    assert outcome(lmdbench.run("solver", **remote)) == outcome(local)
+
+    def calls():
+        return [line.split() for line in (tmp_path / "calls").read_text().splitlines()]
+
+    assert len({worker for worker, _, _ in calls()}) == 2
+    assert not any(file.startswith(str(home)) for _, _, file in calls())
+    assert all(is_gone(int(solver)) for _, solver, _ in calls())
+    (tmp_path / "calls").write_text("")
+    (tmp_path / f"hold-{victim.pid}").touch()
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(lmdbench.run, "solver", **remote)
+        wait_until(lambda: any(call[0] == str(victim.pid) for call in calls()))
+        victim.kill()
+        assert outcome(running.result(timeout=120)) == outcome(local)
+    wait_until(lambda: all(is_gone(int(solver)) for _, solver, _ in calls()))
+    for folder in {file.rpartition("/")[0] for _, _, file in calls()}:
+        shutil.rmtree(folder, ignore_errors=True)  # The killed worker could not.
+
+
+def test_an_unreachable_address_gets_a_sentence(tmp_path):
+    with socket.socket() as ours:  # Bound but not listening, so nothing else can be there.
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        done = cli("run", "tabu", "--cluster", address, cwd=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"error: no Dask scheduler answers at {address}")
+    assert done.stderr.count("\n") == 1
+
+
+def test_child_processes_map_a_function_and_pass_on_its_errors():
+    assert dict(parallel_map(int, ["1", "2", "3"], jobs=2)) == {0: 1, 1: 2, 2: 3}
+    with pytest.raises(ValueError, match="invalid literal"):
+        dict(parallel_map(int, ["1", "two", "3"], jobs=2))
