@@ -1,0 +1,61 @@
+"""Learn when to dispatch with Stable-Baselines3's PPO, and score the policy against `myopic`.
+
+python -m pip install stable-baselines3
+python examples/train_sb3.py
+"""
+
+import argparse
+
+import gymnasium
+from gymnasium.wrappers import FilterObservation
+from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+
+import lmdbench
+from lmdbench.envs import WavePolicy  # This import also registers the environments.
+
+ENVIRONMENTS = 8
+
+
+def train(family: str, steps: int, seed: int) -> PPO:
+    def make() -> gymnasium.Env:
+        env = gymnasium.make("lmdbench/Wave-v1", family=family)
+        return FilterObservation(env, ["summary"])  # A plain MLP makes little of the orders.
+
+    # Only rewards are normalised, so the trained policy can read observations as they come.
+    envs = VecNormalize(DummyVecEnv([make] * ENVIRONMENTS), norm_obs=False)
+    model = PPO(
+        "MultiInputPolicy",
+        envs,
+        n_steps=min(256, -(-steps // ENVIRONMENTS)),
+        batch_size=256,
+        learning_rate=1e-3,
+        gamma=1.0,  # A discount would reward putting costs off.
+        gae_lambda=0.9,
+        seed=seed,
+        device="cpu",
+    )
+    return model.learn(steps)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--family", default="600-6-2-B-S")
+    parser.add_argument("--steps", type=int, default=100_000, help="decisions to learn from")
+    parser.add_argument("--days", type=int, default=50, help="fresh days to score on")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+
+    model = train(arguments.family, arguments.steps, arguments.seed)
+
+    def policy(observation):
+        return model.predict({"summary": observation["summary"]}, deterministic=True)[0]
+
+    days = lmdbench.generate(arguments.family, arguments.seed, arguments.days)
+    learnt = lmdbench.run(WavePolicy(policy), instances=days, label="ppo", in_process=True)
+    myopic = lmdbench.run("myopic", instances=days, in_process=True)
+    print(lmdbench.compare(myopic, learnt))
+
+
+if __name__ == "__main__":
+    main()

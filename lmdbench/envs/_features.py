@@ -1,0 +1,78 @@
+"""A dispatch state as numbers of about unit size, on any day."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from lmdbench.dispatch import Order, State
+
+Observation = dict[str, NDArray[np.float32]]
+
+HOUR = 3_600
+UNIT_M = 2_500  # Half the side of the families' map.
+LIMIT = 4.0
+SUMMARY = ("time", "to_tick", "pool", "slack", "dedicated", "crowd", "load")
+ORDER = ("present", "waiting", "east", "north", "distance", "age", "slack", "size")
+
+
+def observation_space(rows: int) -> spaces.Dict:
+    return spaces.Dict(
+        summary=spaces.Box(-LIMIT, LIMIT, (len(SUMMARY),), np.float32),
+        orders=spaces.Box(-LIMIT, LIMIT, (rows, len(ORDER)), np.float32),
+    )
+
+
+def blank(rows: int) -> Observation:
+    """What is seen when the day is over."""
+    return {
+        "summary": np.zeros(len(SUMMARY), np.float32),
+        "orders": np.zeros((rows, len(ORDER)), np.float32),
+    }
+
+
+def order_row(state: State, order: Order) -> tuple[float, ...]:
+    """A pooled order's features, with its times counted from the start of the day."""
+    depot = state.depot
+    largest = max((courier.capacity for courier in state.setting.dedicated), default=order.size)
+    return (
+        1.0,
+        1.0,
+        ((order.x or 0) - (depot.x or 0)) / UNIT_M,
+        ((order.y or 0) - (depot.y or 0)) / UNIT_M,
+        state.distance(depot, order) / UNIT_M,
+        -order.release / HOUR,
+        order.deadline / HOUR,
+        order.size / largest,
+    )
+
+
+def observe(state: State, orders: Sequence[Sequence[float]], rows: int) -> Observation:
+    """The summary of a state, and rows from `order_row` brought up to date and padded."""
+    table = np.zeros((rows, len(ORDER)))
+    table[: len(orders)] = orders
+    table[: len(orders), ORDER.index("age")] += state.time / HOUR
+    table[: len(orders), ORDER.index("slack")] -= state.time / HOUR
+    return {"summary": _bounded(np.array(_summary(state))), "orders": _bounded(table)}
+
+
+def _summary(state: State) -> tuple[float, ...]:
+    setting = state.setting
+    size = sum([order.size for order in state.orders])
+    dedicated = sum([courier.capacity for courier in state.dedicated])
+    crowd = sum([courier.capacity for courier in state.crowd])
+    fleet = sum([courier.capacity for courier in setting.dedicated]) or crowd
+    return (
+        state.time / max(setting.horizon, setting.tick),
+        (setting.tick - state.time % setting.tick) / HOUR,
+        size / fleet,
+        (min([order.deadline for order in state.orders]) - state.time) / HOUR,
+        dedicated / fleet,
+        crowd / fleet,
+        size / (size + dedicated + crowd),
+    )
+
+
+def _bounded(values: NDArray[np.float64]) -> NDArray[np.float32]:
+    return np.minimum(np.maximum(values, -LIMIT), LIMIT).astype(np.float32)
