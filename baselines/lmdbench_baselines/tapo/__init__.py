@@ -1,0 +1,42 @@
+"""TAPO (Tang et al. 2025): a learnt choice between sending the pool and waiting."""
+
+from dataclasses import dataclass
+from importlib import resources
+from typing import Literal
+
+from lmdbench.dispatch import Decision, Setting, State
+from lmdbench_baselines.training._weights import require_torch
+
+__all__ = ["Tapo"]
+
+SHIPPED = resources.files(__name__)
+
+
+@dataclass(kw_only=True)
+class Tapo:
+    """`weights` is a file from `lmdbench train tapo`; by default, the shipped one.
+
+    `iterations` and `c2` are those of `lmdbench.routing.paper_router`; by default, as in training.
+    """
+
+    weights: str | None = None
+    iterations: int | None = None
+    c2: Literal["smallest", "largest"] | None = None
+
+    def start(self, setting: Setting) -> None:
+        require_torch("tapo")
+        from lmdbench.envs import WavePolicy
+        from lmdbench_baselines.tapo._agent import load_agent
+
+        shipped = str(SHIPPED / "weights.safetensors")
+        agent = load_agent(shipped if self.weights is None else self.weights)
+        self._policy = WavePolicy(
+            agent.act,
+            recent=agent.settings.recent,
+            iterations=agent.settings.iterations if self.iterations is None else self.iterations,
+            c2=agent.settings.c2 if self.c2 is None else self.c2,
+        )
+        self._policy.start(setting)
+
+    def dispatch(self, state: State) -> Decision:
+        return self._policy.dispatch(state)
