@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from lmdbench._core.documents import read_document
 from lmdbench._core.errors import IllegalDecision, InputError, did_you_mean, show
-from lmdbench._core.files import require_replaceable, write_atomic
+from lmdbench._core.files import write_files
 from lmdbench._days.files import file_stem, parse_day, write_days
 from lmdbench._days.selection import load_days
 from lmdbench._days.suites import suites
@@ -48,7 +48,8 @@ def export(
         loaded = _only(loaded, day)
     if format == "json":
         return write_days(_days(loaded), folder, overwrite=overwrite)
-    return _write(_files(loaded, format, time), Path(folder), overwrite)
+    files = [(Path(folder) / name, content) for name, content in _files(loaded, format, time)]
+    return write_files(files, overwrite)
 
 
 def _load(source: str | PathLike[str] | Run | Day | Sequence[Day]) -> Run | list[Day]:
@@ -122,18 +123,3 @@ def _state_at(day: Day, decisions: Sequence[Answer], time: int) -> State:
     if simulator.done or simulator.time < time:
         raise InputError(f"{day.name}: --time is {time}, but the last decision was at {asked}")
     return simulator.state()
-
-
-def _write(files: list[tuple[str, bytes]], folder: Path, overwrite: bool) -> list[Path]:
-    taken: set[str] = set()
-    for name, content in files:
-        path = folder / name
-        require_replaceable(path)
-        if name.casefold() in taken:
-            raise InputError(f"{path}: two days would share this file; export one with --day")
-        taken.add(name.casefold())
-        if not overwrite and path.is_file() and path.read_bytes() != content:
-            raise InputError(f"{path}: the file exists and differs; pass --overwrite to replace it")
-    for name, content in files:
-        write_atomic(folder / name, content)
-    return [folder / name for name, _ in files]

@@ -45,8 +45,8 @@ _FORMATS = {
     ),
     "vrplib": _Format("vrp", ("dispatch", "courier"), "releases seed scale rounding"),
     "tsptw": _Format("tsptw", ("courier",), "scale"),
-    "grubhub": _Format("grubhub", ("dispatch",), "restaurant releases metric"),
-    "lade": _Format("lade", ("courier",), "day_start service metric min_stops"),
+    "grubhub": _Format("grubhub", ("dispatch",), "decimal restaurant releases metric"),
+    "lade": _Format("lade", ("courier",), "columns day_start service metric min_stops"),
 }
 _COMMON_SETTINGS = "track name family encoding capacity speed weights"
 _TRACK_SETTINGS = {"dispatch": "couriers shifts crowd tick seed", "courier": "early"}

@@ -19,17 +19,26 @@ _UNITS = {*METRES, *SECONDS, "utc"}
 
 
 def read_table(
-    path: Path, fields: Fields, needed: Sequence[Sequence[str]], settings: Settings, report: Report
+    path: Path,
+    fields: Fields,
+    needed: Sequence[Sequence[str]],
+    settings: Settings,
+    report: Report | None,
 ) -> Table:
-    """The table in a file. It must have all the fields of one of the lists in `needed`."""
+    """The table in a file. It must have all the fields of one of the lists in `needed`.
+
+    Without a `report`, the table has a fixed layout, so its columns are not the user's to name.
+    """
     mapped = _mapped(settings, fields)
+    fields = {field: others for field, others in fields.items() if mapped.get(field) != ""}
+    mapped = {field: title for field, title in mapped.items() if title}
     names = {field: [_key(name) for name in (field, *others)] for field, others in fields.items()}
     names |= {field: [_key(title)] for field, title in mapped.items()}
     sheet = Sheet(path, settings.encoding, lambda cells: len(_match(cells, names, mapped)))
     found = _match(sheet.header, names, mapped)
     for field in min(([*mapped, *some] for some in needed), key=lambda s: len({*s} - {*found})):
         if field not in found:
-            raise _missing(sheet, field, mapped.get(field))
+            raise _missing(sheet, field, mapped.get(field), renamable=report is not None)
     for field, places in found.items():
         if len(places) > 1:
             raise InputError(
@@ -45,13 +54,14 @@ def read_table(
             table.cells[field].append(tidy(cells[place]))
     if not table.rows:
         raise InputError(f"{path}: there are no rows under the header in row {sheet.header_row}")
-    sheet.describe(len(table), report)
-    _describe_columns(sheet.header, titles, fields, report)
+    if report is not None:
+        sheet.describe(len(table), report)
+        _describe_columns(sheet.header, titles, fields, report)
     return table
 
 
 def _mapped(settings: Settings, fields: Fields) -> dict[str, str]:
-    """The titles that the user gave, by field."""
+    """The titles that the user gave, by field. An empty one leaves the field's column out."""
     field_of = {name: field for field, others in fields.items() for name in (field, *others)}
     for name in settings.columns or {}:
         if name not in field_of:
@@ -94,13 +104,15 @@ def _match(
     return found
 
 
-def _missing(sheet: Sheet, field: str, title: str | None) -> InputError:
+def _missing(sheet: Sheet, field: str, title: str | None, *, renamable: bool) -> InputError:
     titles = [title for title in sheet.header if title]
-    wanted = show(title or field) + (" (or lat and lon)" if field in "xy" and not title else "")
+    wanted = show(title or field)
+    if field in ("x", "y") and renamable and not title:
+        wanted += " (or lat and lon)"
+    advice = f", and --column {field}=TITLE names the one to use" if renamable else ""
     return InputError(
         f"{sheet.path}: there is no column {wanted}{did_you_mean(title or field, titles)}; "
-        f"row {sheet.header_row} has {show(titles, 200)}, and --column {field}=TITLE names "
-        "the one to use"
+        f"row {sheet.header_row} has {show(titles, 200)}{advice}"
     )
 
 

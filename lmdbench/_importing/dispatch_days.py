@@ -79,8 +79,8 @@ def build(source: Source, settings: Settings, report: Report) -> list[Day]:
         )
     if stranded := sum(map(_stranded, days)):
         report.read.append(
-            f"warning: no courier is on shift for {counted(stranded, 'order')}, which no solver "
-            "can serve; end the last shift later"
+            f"warning: the last shift ends too early for {counted(stranded, 'order')}, which will "
+            "count as unserved"
         )
     return days
 
@@ -219,7 +219,7 @@ def _crowd_places(draft: Draft, stream: Stream) -> Iterator[Point]:
 
 
 def _stranded(day: Day) -> int:
-    """How many orders come after the last moment at which any courier can set out."""
+    """How many orders come after the last tick at which any courier can set out."""
     ends = [day.cutoff if own.shift_end is None else own.shift_end for own in day.dedicated]
     last = max(ends + [hired.leaves for hired in day.crowd], default=0)
-    return sum(order.release >= last for order in day.orders)
+    return sum(math.ceil(order.release / day.tick) * day.tick >= last for order in day.orders)

@@ -31,12 +31,14 @@ def read(path: Path, settings: Settings, track: str, report: Report) -> Source:
         raise InputError(f"{path}: there is no such file or folder")
     folder = path if path.is_dir() else path.parent
     table, restaurants, parameters = (
-        read_table(folder / name, dict.fromkeys(fields, ()), [fields], settings, Report())
+        read_table(folder / name, dict.fromkeys(fields, ()), [fields], settings, None)
         for name, fields in _FILES.items()
     )
     owners = table.required("restaurant", str)
     chosen = _restaurant(owners, settings, report)
-    depots = dict(zip(restaurants.required("restaurant", str), _points(restaurants), strict=True))
+    depots = dict(
+        zip(restaurants.required("restaurant", str), _points(restaurants, settings), strict=True)
+    )
     if chosen not in depots:
         raise table.refuse("restaurant", owners.index(chosen), f"{restaurants.path} lacks it")
     every = _orders(table, parameters, settings, report)
@@ -52,7 +54,9 @@ def read(path: Path, settings: Settings, track: str, report: Report) -> Source:
     report.assumed.append(
         "loading takes no time, and couriers.txt, a whole city's fleet, is unused"
     )
-    [per_minute, *_] = parameters.required("meters_per_minute", _reader(parameters, least=1))
+    [per_minute, *_] = parameters.required(
+        "meters_per_minute", _reader(parameters, settings, least=1)
+    )
     name = folder.resolve().name[:60]
     note = f"From the Grubhub instance {name} (Reyes et al. 2018); order N is its order oN."
     draft = Draft(
@@ -78,10 +82,10 @@ def _orders(table: Table, parameters: Table, settings: Settings, report: Report)
     if mode not in ("ready", "placed"):
         raise InputError(f"releases is {show(mode)}, but must be ready or placed")
     [service, *_], [target, *_] = (
-        _seconds(parameters, field) for field in _FILES["instance_parameters.txt"][1:]
+        _seconds(parameters, field, settings) for field in _FILES["instance_parameters.txt"][1:]
     )
-    placed = _seconds(table, "placement_time")
-    releases = _seconds(table, "ready_time") if mode == "ready" else placed
+    placed = _seconds(table, "placement_time", settings)
+    releases = _seconds(table, "ready_time", settings) if mode == "ready" else placed
     return [
         Order(
             id=number,
@@ -92,7 +96,11 @@ def _orders(table: Table, parameters: Table, settings: Settings, report: Report)
             service=service,
         )
         for number, point, click, release in zip(
-            table.required("order", _number), _points(table), placed, releases, strict=True
+            table.required("order", _number),
+            _points(table, settings),
+            placed,
+            releases,
+            strict=True,
         )
     ]
 
@@ -104,17 +112,19 @@ def _number(text: str) -> int:
     return int(digits)
 
 
-def _points(table: Table) -> list[Point]:
-    east, north = (table.required(axis, _reader(table, least=None)) for axis in "xy")
+def _points(table: Table, settings: Settings) -> list[Point]:
+    east, north = (table.required(axis, _reader(table, settings, least=None)) for axis in "xy")
     return [Point(round(x), round(y)) for x, y in zip(east, north, strict=True)]
 
 
-def _seconds(table: Table, field: str) -> list[int]:
-    return [round(60 * minutes) for minutes in table.required(field, _reader(table, least=0))]
+def _seconds(table: Table, field: str, settings: Settings) -> list[int]:
+    return [
+        round(60 * minutes) for minutes in table.required(field, _reader(table, settings, least=0))
+    ]
 
 
-def _reader(table: Table, least: int | None) -> Callable[[str], float]:
-    amount = table.numbers(None, *table.cells).amount
+def _reader(table: Table, settings: Settings, least: int | None) -> Callable[[str], float]:
+    amount = table.numbers(settings.decimal, *table.cells).amount
 
     def at_least(text: str) -> float:
         if least is not None and amount(text) < least:

@@ -16,6 +16,7 @@ from lmdbench._importing.table import Table
 Pair = tuple[float, float]
 
 FARTHEST_KM = 500
+ODD_KM = 50
 CENTRE = ("centre", "center")
 
 _EQUATOR_RADIUS = 6_378_137.0  # WGS 84.
@@ -72,9 +73,12 @@ def _in_space(place: Pair) -> tuple[float, float, float]:
     return ring * math.cos(longitude), ring * math.sin(longitude), height
 
 
+def _on_earth(latitude: float, longitude: float) -> bool:
+    return abs(latitude) <= 90 and abs(longitude) <= 180
+
+
 def _is_near(place: Pair, other: Pair) -> bool:
-    on_earth = abs(place[0]) <= 90 and abs(place[1]) <= 180
-    return on_earth and math.dist(_in_space(place), _in_space(other)) <= 1000 * FARTHEST_KM
+    return _on_earth(*place) and math.dist(_in_space(place), _in_space(other)) <= 1000 * FARTHEST_KM
 
 
 def _degrees(text: str, most: int) -> float:
@@ -95,14 +99,15 @@ def _in_metres(
     pairs = list(zip(east, north, strict=True))
     origin = _depot(depot, pairs, ("x", "y"), report)
     if not all(map(is_whole, east + north)):
-        if max(max(east) - min(east), max(north) - min(north)) < 2 and _is_near(
-            *[origin[::-1]] * 2
-        ):
+        extent = max(max(east) - min(east), max(north) - min(north))
+        if extent < 2 and (_on_earth(north[0], east[0]) or _on_earth(east[0], north[0])):
             raise InputError(
                 f"{table.path}: x and y are metres, but all places lie within 2 m; if they are "
                 f"degrees, pass --column lon={table.titles['x']} --column lat={table.titles['y']}"
             )
         report.read.append("coordinates were rounded to whole metres")
+    if (nearest := min(math.dist(origin, pair) for pair in pairs) / 1000) > ODD_KM:
+        report.read.append(f"warning: the nearest place lies {nearest:,.0f} km from the depot")
     home, *places = (Point(round(x), round(y)) for x, y in (origin, *pairs))
     return home, places
 

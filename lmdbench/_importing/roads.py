@@ -56,7 +56,7 @@ class _Square:
         numbers = Numbers(
             settings.decimal, sheet.separator, lambda: chain(*(c[1:] for _, c in sheet.body()))
         )
-        self.rows: dict[str, dict[str, int]] = {}
+        self.rows: dict[str, list[int]] = {}
         for row, cells in sheet.body():
             name = label(tidy(cells[0]))
             if name in self.rows or name not in self._columns:
@@ -65,11 +65,12 @@ class _Square:
             self.rows[name] = self._entries(row, name, cells, numbers)
         if missing := [name for name in self._columns if name not in self.rows]:
             raise InputError(f"{path}: the place {show(missing[0])} has a column but no row")
-        self.total = sum(sum(entries.values()) for entries in self.rows.values())
+        self.total = sum(map(sum, self.rows.values()))
         sheet.describe(len(self.rows), report)
 
     def cut(self, names: Sequence[str]) -> tuple[tuple[int, ...], ...]:
-        return tuple(tuple(self.rows[origin][target] for target in names) for origin in names)
+        places = [self._columns[name] for name in names]
+        return tuple(tuple(self.rows[name][place] for place in places) for name in names)
 
     def _check_header(self, sheet: Sheet, names: list[str]) -> None:
         if DEPOT not in names:
@@ -85,13 +86,13 @@ class _Square:
             twice = show(next(name for name in names if names.count(name) > 1))
             raise InputError(f"{self.path}: row {sheet.header_row} names the place {twice} twice")
 
-    def _entries(self, row: int, name: str, cells: list[str], numbers: Numbers) -> dict[str, int]:
-        entries = {}
+    def _entries(self, row: int, name: str, cells: list[str], numbers: Numbers) -> list[int]:
+        entries = [0] * len(cells)
         for target, place in self._columns.items():
             cell = tidy(cells[place])
             try:
-                entries[target] = 0 if target == name and not cell else round(numbers.amount(cell))
-                if entries[target] < 0:
+                entries[place] = 0 if target == name and not cell else round(numbers.amount(cell))
+                if entries[place] < 0:
                     raise BadValue("must not be negative")
             except BadValue as reason:
                 raise bad_cell(self.path, row, target, cell, reason) from None

@@ -18,6 +18,7 @@ from lmdbench._importing.numbers import BadValue, Numbers
 T = TypeVar("T")
 
 MOST_COURIERS = 10_000
+_PATHS = ("matrix", "durations")
 
 Count = Annotated[int, Meta(ge=0, le=MOST_COURIERS)]
 Capacity = Annotated[float, Meta(ge=0.001, le=LARGEST)]
@@ -116,14 +117,10 @@ def load_settings(config: Path | None, options: Mapping[str, Any]) -> Settings:
     return convert(data, Settings, "options")
 
 
-_PATHS = ("matrix", "durations")
-
-
 def flag(name: str) -> str:
     """The command-line option for a setting."""
-    return "--" + (name[:-1] if name in ("columns", "weights", "shifts") else name).replace(
-        "_", "-"
-    )
+    singular = name.removesuffix("s") if name in ("columns", "weights", "shifts") else name
+    return f"--{singular.replace('_', '-')}"
 
 
 def duration(name: str, value: Duration | None, least: int = 0) -> int | None:

@@ -20,6 +20,7 @@ T = TypeVar("T")
 MOST_MEGABYTES = 256
 MOST_LINES = 1_100_000  # A full sheet of a spreadsheet has 1,048,576.
 MOST_ROWS_ABOVE_HEADER = 50
+MOST_LINE_LENGTH = 1_000_000
 MOST_CELL_LENGTH = 200
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
@@ -84,7 +85,7 @@ class Sheet:
         )
 
     def _rows(self, separator: str) -> Iterator[tuple[int, list[str]]]:
-        lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(self._text, newline=""))
+        lines = map(_trimmed, io.StringIO(self._text, newline=""))
         # Without `strict`, one stray quote would swallow the rows after it.
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         row = 0
@@ -94,8 +95,14 @@ class Sheet:
                     yield row, cells
         except csv.Error as error:
             raise InputError(
-                f"{self.path}: row {row + 1} has a stray quote or an overlong cell ({error})"
+                f"{self.path}: row {row + 1} has a stray quote or is too long ({error})"
             ) from None
+
+
+def _trimmed(line: str) -> str:
+    if len(line) > MOST_LINE_LENGTH:
+        raise csv.Error(f"the limit is {MOST_LINE_LENGTH:,} characters")
+    return line.rstrip(" \r\n") + "\n"
 
 
 def bad_cell(path: Path, row: int, column: str | int, value: str, reason: object) -> InputError:

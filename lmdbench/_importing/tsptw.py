@@ -36,10 +36,11 @@ def read(path: Path, settings: Settings, track: str, report: Report) -> Source:
     report.assumed.append("the depot never closes")
     # Windows are hard in this format, so missing one must cost more than any tour.
     violation = min(LARGEST, len(orders) * (sum(map(max, lengths)) // scale + 1))
-    notes = [f"From the TSPTW file {path.name}.", *scaling]
+    notes = ["From a TSPTW file.", *scaling]
+    name = path.stem if path.suffix.lower() == ".txt" else path.name  # As in `n20w20.001`.
     return Source(
         "tsptw",
-        [Draft(path.name.removesuffix(".txt")[:100], Point(row=0), Matrix(lengths), orders, notes)],
+        [Draft(name[:100], Point(row=0), Matrix(lengths), orders, notes)],
         pace=1000,
         capacity=len(orders),
         distance_unit=scale,

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ def read(path: Path, settings: Settings, track: str, report: Report) -> Source:
     depot = _depot(file)
     scale, rounding = _units(file, settings, report)
     metric, places = _map(file, scale, rounding)
-    draft = Draft(path.stem[:80], places[depot], metric, [], [f"From the VRPLIB file {path.name}."])
+    draft = Draft(path.stem[:80], places[depot], metric, [], ["From a VRPLIB file."])
     if scale > 1:
         draft.notes.append(f"Lengths and times are scaled by {scale}.")
     source = Source("vrplib", [draft], pace=PACE)
@@ -82,7 +83,7 @@ def _units(file: VrpFile, settings: Settings, report: Report) -> tuple[int, str]
     )
 
 
-def _whole(file: VrpFile, values: Floats, rounding: str = "nearest") -> list:  # type: ignore[type-arg]
+def _whole(file: VrpFile, values: Floats, rounding: str = "nearest") -> Any:
     if np.abs(values).max() > LARGEST:
         raise InputError(f"{file.path}: scaled values pass {LARGEST:,}; pass a smaller --scale")
     # The margin keeps 0.3 x 10, which is 2.99..., from being rounded down to 2.
@@ -90,7 +91,7 @@ def _whole(file: VrpFile, values: Floats, rounding: str = "nearest") -> list:  #
         values = np.ceil(values - 1e-7)
     else:
         values = np.floor(values + (0.5 if rounding == "nearest" else 1e-7))
-    return values.astype(np.int64).tolist()  # type: ignore[no-any-return]
+    return values.astype(np.int64).tolist()
 
 
 def _map(file: VrpFile, scale: int, rounding: str) -> tuple[Metric, list[Point]]:

@@ -66,11 +66,11 @@ class VrpFile:
 def read_vrp(path: Path, encoding: str | None) -> VrpFile:
     from vrplib.parse import parse_solomon, parse_vrplib
 
-    text = read_text(path, encoding)
-    solomon = re.search(r"^\s*CUST\s+NO\.", text, re.MULTILINE) is not None
+    text = "\n".join(read_text(path, encoding).splitlines())
+    solomon = re.search(r"^[ \t]*CUST +NO\.", text, re.MULTILINE) is not None
     (_check_solomon if solomon else _check_sections)(path, text)
     # The package stops at any line that holds "EOF", as a name or a comment may.
-    text = re.sub(r"(?m)^\s*(NAME|COMMENT)\s*:.*$", "", text)
+    text = re.sub(r"(?m)^[ \t]*(NAME|COMMENT)[ \t]*:.*$", "", text)
     try:
         fields = (parse_solomon if solomon else parse_vrplib)(text, compute_edge_weights=False)
     except (ValueError, RuntimeError, TypeError, IndexError) as error:

@@ -1,0 +1,163 @@
+"""The public formats, on tiny files of our own."""
+
+import pytest
+
+from lmdbench import Euclidean, InputError, Point, import_days
+from lmdbench.courier import Simulator
+from lmdbench.dispatch import Order
+from tests.importing.logs import refusal, save
+
+VRP = """\
+NAME : GEOFF
+DIMENSION : 3
+EDGE_WEIGHT_TYPE : EUC_2D
+VEHICLES : 2
+CAPACITY : 10
+SERVICE_TIME : 5
+NODE_COORD_SECTION
+1 0 0
+2 3 4
+3 2 3
+DEMAND_SECTION
+1 0
+2 4
+3 5
+TIME_WINDOW_SECTION
+1 0 1000
+2 10 500
+3 20 900
+RELEASE_TIME_SECTION
+1 0
+2 0
+3 12
+EOF
+"""
+STATIC = VRP.partition("RELEASE")[0]
+SOLOMON = """\
+TINY
+VEHICLE
+NUMBER CAPACITY
+2 10
+CUSTOMER
+CUST NO. XCOORD. YCOORD. DEMAND READY TIME DUE DATE SERVICE TIME
+0 0 0 0 0 1000 0
+1 3 4 4 10 500 5
+2 2 3 5 20 900 5
+"""
+TSPTW = "3\n0 5 9.5\n5 0 7\n9 7 0\n0 100\n8 20\n10 40\n# a remark\n"
+LADE = """\
+order_id,courier_id,accept_time,time_window_start,time_window_end,lng,lat,pickup_time
+11,7,12-31 16:00:00,01-01 09:00:00,01-01 11:00:00,120.10,30.2,01-01 09:30:00
+12,7,01-01 10:20:00,01-01 11:00:00,01-01 13:00:00,120.12,30.2,01-01 11:45:00
+13,8,12-31 16:00:00,12-31 17:00:00,12-31 19:00:00,120.09,30.1,01-01 08:10:00
+"""
+
+
+def day_of(folder, format, text, **settings):
+    [day] = import_days(format, save(folder, text, "tiny.txt"), **settings).days
+    return day
+
+
+def test_windows_bring_tenths_rounded_down(tmp_path):
+    day = day_of(tmp_path, "vrplib", VRP)
+    assert day.metric.lengths == ((0, 50, 36), (50, 0, 14), (36, 14, 0))
+    assert day.orders[1] == Order(
+        id=2, x=20, y=30, row=2, release=120, earliest=200, deadline=9000, size=5, service=50
+    )
+    assert [(own.capacity, own.seconds_per_km) for own in day.dedicated] == [(10, 1000)] * 2
+    assert (day.tick, "scaled by 10" in day.note) == (120, True)
+    assert day_of(tmp_path, "vrplib", VRP, scale=1, rounding="up").metric.lengths[0] == (0, 5, 4)
+
+
+def test_without_windows_legs_are_rounded_and_nothing_can_be_late(tmp_path):
+    day = day_of(tmp_path, "vrplib", VRP.partition("TIME_WINDOW")[0])
+    assert (day.metric, day.orders[0].x) == (Euclidean(), 3)
+    assert day.orders[0].deadline == 2 * 5 + 2 * 4 + 3 * 5
+
+
+def test_solomon_files_read_alike(tmp_path):
+    assert day_of(tmp_path, "vrplib", SOLOMON) == day_of(tmp_path, "vrplib", STATIC)
+    message = refusal(tmp_path, SOLOMON.replace("3 4 4", "3.5 4 4"), "vrplib")
+    assert 'row 8, column 2 is "3.5"' in message
+
+
+def test_drawn_releases_are_seeded_reachable_and_labelled(tmp_path):
+    day = day_of(tmp_path, "vrplib", STATIC, releases="draw", seed=3)
+    assert (day.name, "generated, with seed 3" in day.note) == ("tiny-generated-s3", True)
+    assert all(0 < order.release < order.deadline - 50 for order in day.orders)
+    assert day == day_of(tmp_path, "vrplib", STATIC, seed=3)
+    assert day.orders != day_of(tmp_path, "vrplib", STATIC, seed=4).orders
+
+
+def test_on_the_courier_track_releases_are_events(tmp_path):
+    day = day_of(tmp_path, "vrplib", VRP, track="courier")
+    assert ([request.id for request in day.requests], day.capacity) == ([1], 10)
+    assert [(event.time, event.requests[0].id) for event in day.events] == [(120, 2)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("2 3 4", "2 3 four", 'row 9, column 3 is "four"'),
+        ("2 4\n3 5", "3 5\n2 4", "list rows in order"),
+        ("2 4\n3 5", "2 4", "DEMAND_SECTION has 2 rows, but there are 3 nodes"),
+        ("2 10 500", "2 10", "must hold 3 numbers"),
+        ("2 10 500", "2 10 5", 'row 17, column 3 is "5"'),
+        ("3 12", "3 901", "node 3 closes before its release"),
+        ("CAPACITY : 10", "CAPACITY : ten", 'CAPACITY is "ten"'),
+        ("CAPACITY : 10", "CAPACITY : 4", "fits no courier"),
+        ("EUC_2D", "GEO", 'EDGE_WEIGHT_TYPE is "GEO"'),
+        ("EOF\n", "DEPOT_SECTION\n1\n2\n-1\n", "exactly one"),
+        (VRP, "id,x,y\n", 'row 1, column 1 is "id,x,y"'),
+    ],
+)
+def test_a_bad_vrplib_file_is_refused(tmp_path, old, new, message):
+    assert message in refusal(tmp_path, VRP.replace(old, new), "vrplib")
+
+
+def test_a_tsptw_day_costs_its_length_and_a_missed_window_more_than_any_tour(tmp_path):
+    day = day_of(tmp_path, "tsptw", TSPTW.replace("8 20", "8 12"))
+    costs = [Simulator(day).state().preview(plan) for plan in ([1, 2], [2, 1])]
+    assert costs[0] == 5 + 7 + 9
+    assert costs[1] > 2 * costs[0]
+    assert "take 15" in refusal(tmp_path, TSPTW.replace("10 40", ""), "tsptw")
+    assert 'row 3, column 3 is "x"' in refusal(tmp_path, TSPTW.replace("0 7", "0 x"), "tsptw")
+    assert "limit of 3,000" in refusal(tmp_path, "999999\n", "tsptw")
+
+
+def test_grubhub_takes_the_busiest_restaurant(tmp_path):
+    files = {
+        "orders.txt": "order\tx\ty\tplacement_time\trestaurant\tready_time\n"
+        "o1\t10\t20\t30\tr2\t90\no2\t30\t40\t12\tr2\t20\no3\t50\t60\t50\tr1\t60\n",
+        "restaurants.txt": "restaurant\tx\ty\nr1\t0\t0\nr2\t700\t800\n",
+        "instance_parameters.txt": "meters_per_minute\tdropoff service minutes\t"
+        "target click-to-door\n250\t3\t45\n",
+    }
+    for name, text in files.items():
+        save(tmp_path, text, name)
+    result = import_days("grubhub", tmp_path)
+    [day] = result.days
+    assert (day.depot, day.dedicated[0].seconds_per_km) == (Point(700, 800), 240)
+    assert day.orders == (
+        Order(id=2, x=30, y=40, release=1200, deadline=3420, service=180),
+        Order(id=1, x=10, y=20, release=5400, deadline=5400, service=180),
+    )
+    assert "leaving out 1 order of others" in result.read[0]
+    [other] = import_days(
+        "grubhub", tmp_path / "orders.txt", restaurant="r1", releases="placed"
+    ).days
+    assert [(order.id, order.release) for order in other.orders] == [(3, 3000)]
+    with pytest.raises(InputError, match="it has no orders"):
+        import_days("grubhub", tmp_path, restaurant="r9")
+
+
+def test_lade_gives_a_day_per_courier(tmp_path):
+    path = save(tmp_path, LADE, "town.csv")
+    busy, overdue = import_days("lade", path).days
+    assert (busy.name, busy.early) == ("town-01-01-7", "wait")
+    assert [(r.id, r.start, r.end) for r in busy.requests] == [(11, 3_600, 10_800)]
+    assert [(event.time, event.requests[0].x) for event in busy.events] == [(8_400, 963)]
+    assert (overdue.requests[0].start, overdue.requests[0].end) == (0, 57_600)
+    result = import_days("lade", path, min_stops=2)
+    assert (result.days, result.read[-1]) == ([busy], "left out 1 shorter day, with 1 row")
+    assert 'row 3, column "accept_time"' in refusal(tmp_path, LADE.replace("10:20", "x"), "lade")
