@@ -25,7 +25,7 @@ def parse_json(content: bytes, source: str) -> Any:
     try:
         return json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        reason = f"line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}"
+        reason = _syntax_fault(error)
     except UnicodeDecodeError:
         reason = "the file is not Unicode text; save it as UTF-8"
     except RecursionError:
@@ -33,6 +33,17 @@ def parse_json(content: bytes, source: str) -> Any:
     except ValueError as error:
         reason = str(error)
     raise InputError(f"{source}: {reason}")
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "the file is empty"
+    rest, cause = error.doc[error.pos :], error.msg
+    if rest.startswith(("//", "/*", "#")):
+        cause = "JSON allows no comments, though YAML does"
+    elif rest.startswith(("}", "]")) and error.doc[: error.pos].rstrip().endswith(","):
+        cause = "JSON allows no comma before a closing bracket"
+    return f"line {error.lineno}, column {error.colno} is not valid JSON: {cause}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

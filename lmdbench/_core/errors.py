@@ -16,7 +16,7 @@ class IllegalDecision(ValueError):
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A clause to append to a message about a misspelt name, or nothing."""
     by_lower_case = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(word.strip().lower(), by_lower_case, n=1)
+    close = difflib.get_close_matches(word.strip().lower(), by_lower_case, n=1, cutoff=0.65)
     return f" (did you mean {by_lower_case[close[0]]!r}?)" if close else ""
 
 

@@ -70,7 +70,8 @@ def parse_yaml(content: bytes | str, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         where = f"line {mark.line + 1}, column {mark.column + 1}" if mark else "this"
-        reason = f"{where} is not valid YAML: {error.problem}"
+        cause = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
+        reason = f"{where} is not valid YAML: {cause}"
     except yaml.YAMLError:
         reason = "the file is not Unicode text; save it as UTF-8"
     except ValueError as error:

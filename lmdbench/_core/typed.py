@@ -42,7 +42,11 @@ def require_format(data: Any, source: str, newest: int = 1) -> None:
         raise InputError(f"{source}: the file holds {found}, but must hold a set of fields")
     if "format" not in data:
         raise InputError(f"{source}: format is missing; it should be {newest}")
-    if isinstance(data["format"], bool) or data["format"] not in range(1, newest + 1):
+    if type(data["format"]) not in (int, float):
+        raise InputError(
+            f"{source}: format is {show(data['format'])}, but must be the number {newest}"
+        )
+    if data["format"] not in range(1, newest + 1):
         raise InputError(
             f"{source}: format is {show(data['format'])}, but this version of lmdbench "
             f"reads only up to format {newest}"
@@ -75,7 +79,10 @@ def _explain(message: str, data: Any, kind: type) -> str:
         return f"{prefix}{name} is {found}, but there is no such field{did_you_mean(name, known)}"
     if "[...]" in path or place.startswith("key"):
         return f"{field.replace('[...]', '') or 'the file'} has a bad entry: {problem}"
-    return f"{field or 'the content'} is {show(value)}, but {_rule(problem, types)}"
+    quoted = isinstance(value, str) and value.lstrip("-").isdecimal() and "got `str`" in problem
+    bare = isinstance(value, int) and problem.startswith("Expected `str")
+    fix = ", without quotes" if quoted else ", in quotes" if bare else ""
+    return f"{field or 'the content'} is {show(value)}, but {_rule(problem, types)}{fix}"
 
 
 def _rule(problem: str, types: list[inspect.Type]) -> str:

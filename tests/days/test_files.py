@@ -168,13 +168,16 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for 
         ("day.json", b'{"name": "caf\xe9"}', "save it as UTF-8"),
         ("day.yaml", "", "holds nothing"),
         ("day.yaml", "tick: 1\ntick: 2", "line 2: tick is given twice"),
-        ("day.yaml", "a:\n\t- 1", "line 2, column 1 is not valid YAML"),
+        ("day.yaml", "a:\n\t- 1", "line 2, column 1 is not valid YAML: indent with spaces"),
+        ("day.json", " ", "the file is empty"),
+        ("day.json", "{ // the depot", "JSON allows no comments"),
+        ("day.json", '{"format": "1"}', "must be the number 1"),
         ("day.yaml", "[" * 100_000, "nested more than 32 deep"),
         ("day.yaml", BOMB, "more than 5,000,000 values"),
         ("day.yaml", "a: &a [*a]", "refers to itself"),
         ("day.yaml", yaml.safe_dump(worked_data("dispatch")).replace("1200", "20:00"), '"20:00"'),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_an_unreadable_file_gets_its_cause(name, content, message, tmp_path):
     with pytest.raises(lmdbench.InputError, match=f"{name}: .*{message}"):
