@@ -1,0 +1,55 @@
+"""Write docs/schemas/ from the types that read and write each file and message.
+
+python scripts/write_schemas.py
+"""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from lmdbench._board.entries import Details
+from lmdbench._board.marks import Audit
+from lmdbench._bounds.model import Bounds
+from lmdbench._results.runs import Run
+from lmdbench._running import protocol
+from lmdbench._tracks import TRACKS, Day
+
+FOLDER = Path(__file__).parents[1] / "docs" / "schemas"
+QUESTIONS = [protocol.Decide[track.snapshot_type] for track in TRACKS.values()]
+KINDS = {
+    "day": [Day],
+    "run": [Run],
+    "bounds": [Bounds],
+    "entry": [Details],
+    "audit": [Audit],
+    "runner-message": [protocol.Hello, protocol.Start, *QUESTIONS],
+    "solver-message": [protocol.Reply],
+}
+
+
+def schema(name):
+    options, definitions = msgspec.json.schema_components(KINDS[name])
+    for definition in definitions.values():
+        definition.pop("description", None)  # They speak of Python; the pages speak of the files.
+        if name.endswith("message"):
+            definition.pop("additionalProperties", None)  # Later versions may add fields.
+    text = json.dumps(
+        {
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            "title": f"lmdbench {name}",
+            **(options[0] if len(options) == 1 else {"anyOf": options}),
+            "$defs": dict(sorted(definitions.items())),
+        },
+        indent=1,
+    )
+    for track in TRACKS:
+        for module in "_model", "_state", "_setting", "_family":
+            text = text.replace(f"lmdbench.{track}.{module}.", f"{track}.")
+    return text.replace("lmdbench._running.protocol.", "") + "\n"
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for name in KINDS:
+        (FOLDER / f"{name}.json").write_text(schema(name))
