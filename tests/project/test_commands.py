@@ -1,0 +1,26 @@
+"""`list` and `generate`, as a user calls them."""
+
+import json
+
+import lmdbench
+from tests.cli import cli
+
+
+def test_list_shows_suites_families_and_solvers(tmp_path):
+    text = cli("list", cwd=tmp_path).stdout
+    assert all(word in text for word in ("dispatch-v1: 140 days", "20-mixed (20)", "myopic"))
+    listed = json.loads(cli("list", "--json", cwd=tmp_path).stdout)
+    assert listed["suites"]["dispatch-large-v1"]["families"] == {"6000-60-20-B-S": 3}
+    assert listed["suites"]["smoke-v1"]["ranked"] is False
+
+
+def test_generate_writes_the_days_that_python_gets(tmp_path):
+    done = cli(
+        "generate", "33-mixed-wait", "--seed", 7, "--count", 3, "--out", "days", cwd=tmp_path
+    )
+    assert done.returncode == 0
+    assert lmdbench.load_days(instances=tmp_path / "days") == lmdbench.generate(
+        "33-mixed-wait", 7, 3
+    )
+    refused = cli("generate", "600-6-2-b-s", "--out", "more", cwd=tmp_path)
+    assert (refused.returncode, "did you mean '600-6-2-B-S'" in refused.stderr) == (2, True)
