@@ -1,24 +1,26 @@
 """How often `check` raises a false alarm, and how often it catches a real worsening.
 
-    python benchmarks/gate.py [--seeds 4] [--trials 4000] [--keep FOLDER]
+    python benchmarks/gate.py [--track TRACK] [--seeds 6] [--trials 2000] [--keep FOLDER]
 
 Each track's reference solver plays its main suite once per seed. A trial draws, for every day, one
 seed as the stored run and another as the new one: that is what a harmless change to a stochastic
-solver looks like. A worsening multiplies the new costs. Exits with 1 if a target is missed.
+solver looks like. A worsening multiplies the new costs. Where a stored run of one seed misses a
+target, the trials are repeated for stored runs of more seeds, by averaging that many draws.
 """
 
 import argparse
-import sys
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 
 import lmdbench
-from lmdbench._statistics.gate import judge
+from lmdbench._statistics.gate import TOLERANCE, judge
 from lmdbench._tracks import TRACKS
 
 MOST_FALSE_ALARMS = 0.05
 LEAST_CAUGHT = 0.90
+STORED_SEEDS = (1, 4, 16)
 
 
 def log_costs(track, seeds, keep, jobs):
@@ -35,74 +37,76 @@ def log_costs(track, seeds, keep, jobs):
     return {str(family): costs[families == family] for family in dict.fromkeys(families)}
 
 
-def noise(costs, random):
-    """Each day's log ratio between two different seeds."""
+def noise(costs, trials, stored_seeds, random):
+    """A row per trial of each day's log ratio between different seeds."""
     days, seeds = costs.shape
-    stored = random.integers(seeds, size=days)
-    new = (stored + random.integers(1, seeds, size=days)) % seeds
-    return costs[np.arange(days), new] - costs[np.arange(days), stored]
+    stored = random.integers(seeds, size=(stored_seeds, trials, days))
+    new = (stored + random.integers(1, seeds, size=stored.shape)) % seeds
+    return (costs[np.arange(days), new] - costs[np.arange(days), stored]).mean(axis=0)
 
 
-def rate(tracks, worsening, counts, trials, random):
-    """The share of trials with a finding that `counts`. `worsening` is by family."""
-    hits = 0
-    for _ in range(trials):
-        ratios = {
-            track: {
-                family: noise(costs, random) + np.log1p(worsening.get(family, 0))
-                for family, costs in families.items()
-            }
-            for track, families in tracks.items()
-        }
-        hits += any(map(counts, judge(ratios)))
-    return hits / trials
+def findings(noises, worsening, trials):
+    """The gate's findings in each trial. `worsening` is by family."""
+    shifted = {family: rows + np.log1p(worsening.get(family, 0)) for family, rows in noises.items()}
+    for trial in range(trials):
+        yield judge({"track": {family: rows[trial] for family, rows in shifted.items()}})
 
 
-def report(name, tracks, trials):
+def share(trials, statuses, family=None):
+    """The share of trials with a finding of such a status, about this family if one is given."""
+    return np.mean(
+        [any(f.status in statuses and family in (None, f.family) for f in t) for t in trials]
+    )
+
+
+def measure(costs, stored_seeds, trials):
     """Print the rates, and return whether they meet the targets."""
     random = np.random.default_rng(0)
-    families = [family for costs in tracks.values() for family in costs]
-    alarms = rate(tracks, {}, lambda found: found.status != "ok", trials, random)
-    everywhere = dict.fromkeys(families, 0.03)
-    overall = rate(tracks, everywhere, lambda found: found.status == "regressed", trials, random)
-    alone = {
-        family: rate(
-            tracks,
-            {family: 0.15},
-            lambda found, family=family: (found.family, found.status) == (family, "regressed"),
-            trials // 8,
-            random,
-        )
-        for family in families
-    }
-    hardest = min(alone, key=alone.get)
-    variances = [2 * c.var(axis=1, ddof=1) for costs in tracks.values() for c in costs.values()]
-    print(f"{name}: two seeds differ by {np.sqrt(np.concatenate(variances).mean()):.1%} on a day")
-    print(f"  false alarms, undecided included   {alarms:6.1%}")
-    print(f"  caught 3% overall                  {overall:6.1%}")
-    print(f"  named a family that is 15% worse   {np.mean(list(alone.values())):6.1%}")
-    print(f"    on the hardest family            {alone[hardest]:6.1%}  ({hardest})")
-    return alarms <= MOST_FALSE_ALARMS and min(overall, alone[hardest]) >= LEAST_CAUGHT
+    noises = {family: noise(days, trials, stored_seeds, random) for family, days in costs.items()}
+    alarms, at_edge = (
+        share(findings(noises, dict.fromkeys(costs, change), trials), {"regressed", "undecided"})
+        for change in (0, TOLERANCE)
+    )
+    overall = share(findings(noises, dict.fromkeys(costs, 0.03), trials), {"regressed"})
+    alone = {f: share(findings(noises, {f: 0.15}, trials // 4), {"regressed"}, f) for f in costs}
+    met = alarms <= MOST_FALSE_ALARMS and min(overall, *alone.values()) >= LEAST_CAUGHT
+    print(f"  {stored_seeds} stored seed(s): targets {'met' if met else 'MISSED'}")
+    print(f"    false alarms, undecided included {alarms:7.1%}")
+    print(f"    alarms at exactly the tolerance  {at_edge:7.1%}")
+    print(f"    caught 3% overall                {overall:7.1%}")
+    print(f"    named a family 15% worse         {np.mean(list(alone.values())):7.1%}")
+    for rank, family in enumerate(sorted(alone, key=alone.get)):
+        if rank == 0 or alone[family] < LEAST_CAUGHT:
+            print(f"      {family:30} {alone[family]:7.1%}  (noise {noises[family].std():.1%})")
+    return met
+
+
+def describe(costs, seeds):
+    """Whole runs held against each other would show noise that the days share."""
+    pairs = [
+        judge({"track": {family: days[:, new] - days[:, stored] for family, days in costs.items()}})
+        for stored, new in permutations(range(seeds), 2)
+    ]
+    spread = np.sqrt(2 * np.concatenate(list(costs.values())).var(axis=1, ddof=1).mean())
+    alarms = round(share(pairs, {"regressed", "undecided"}) * len(pairs))
+    return f"noise {spread:.1%} a day; {alarms} alarms in {len(pairs)} pairs of whole runs"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--seeds", type=int, default=4)
-    parser.add_argument("--trials", type=int, default=4000)
+    parser.add_argument("--track", choices=TRACKS)
+    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--keep", type=Path, help="store the runs here, and reuse those it holds")
     given = parser.parse_args()
-    met = [
-        report(
-            f"{track.reference} on {track.suite}",
-            {name: log_costs(track, given.seeds, given.keep, given.jobs)},
-            given.trials,
-        )
-        for name, track in TRACKS.items()
-    ]
-    print("All targets met." if all(met) else "A target was missed.")
-    return 0 if all(met) else 1
+    for track in [TRACKS[given.track]] if given.track else TRACKS.values():
+        costs = log_costs(track, given.seeds, given.keep, given.jobs)
+        print(f"{track.reference} on {track.suite}: {describe(costs, given.seeds)}")
+        for stored_seeds in STORED_SEEDS:
+            if measure(costs, stored_seeds, given.trials):
+                break
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

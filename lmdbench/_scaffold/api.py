@@ -52,7 +52,7 @@ def new(name: str, *, track: str | None = None, folder: str | PathLike[str] = ".
     head = Template(_template("head")).substitute(fields) + "".join(imports)
     write_atomic(solver, "\n\n".join([head, *map(_template, tracks)]))
     try:
-        run(str(solver.resolve()), suite=suites, limit=TEST_DAYS, label=name).save(paths[2])
+        run(solver, suite=suites, limit=TEST_DAYS, label=name).save(paths[2])
         write_atomic(test, Template(_template("test")).substitute(fields))
     except BaseException:
         for path in paths:  # Half of the files would block a second try.

@@ -1,23 +1,32 @@
 """The regression gate's rule, from each day's log cost ratio to a finding per track and family."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
 from scipy import special
 
-from lmdbench._statistics.paired import Sample, to_change
+from lmdbench._statistics.paired import EQUAL, Sample, to_change
 
 TOLERANCE = 0.01
 FALSE_ALARMS = 0.05
+FAMILIES_SHARE = 0.6
 FEWEST_DAYS = 4
-# These three lie on top of the tolerance.
-TRACK_DOUBT = 0.05  # A track passes only if its days rule out a worsening this large.
-FAMILY_DOUBT = 0.25  # A family this much worse never passes, significant or not.
-GROSS = 0.5  # Worse by this on a track, with no day better, needs no test.
+FEWEST_TO_POOL = 4
+# These two lie on top of the tolerance.
+DOUBT = 0.05  # A track passes only if its days rule out a worsening this large.
+GROSS = 0.25  # A worsening this large never passes, significant or not.
 
+# The variance of a log chi-square, tabled to be inverted. The other families count for at most
+# twenty days, however alike they look.
+_PRIOR_FREEDOMS = np.geomspace(0.1, 20, 100)
+_LOG_VARIANCES = special.zeta(2, _PRIOR_FREEDOMS / 2)
+
+Days = NDArray[np.float64]
 Status = Literal["ok", "regressed", "undecided"]
 Ratios = Mapping[str, Mapping[str, Sample]]
 """By track and then by family, each day's log(new cost / stored cost)."""
@@ -26,9 +35,8 @@ Ratios = Mapping[str, Mapping[str, Sample]]
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """The verdict on a family or, where `family` is None, on a whole track.
 
-    `change` is that of the geometric mean cost: 0.03 is 3% dearer. The true change lies above
-    `at_least`, at this finding's share of the false alarms, and below `at_most`, with 95%
-    confidence. One day gives neither.
+    `change` is that of the geometric mean cost: 0.03 is 3% dearer. With 95% confidence the true
+    change is below `at_most`, which one day cannot give.
     """
 
     track: str
@@ -36,53 +44,101 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     days: int
     changed_days: int
     change: float
-    at_least: float | None
     at_most: float | None
     status: Status
 
 
+class _Spread(NamedTuple):
+    """The variance between days, and the degrees of freedom that it rests on."""
+
+    variance: float
+    freedom: float
+
+
 def judge(ratios: Ratios, tolerance: float = TOLERANCE) -> list[Finding]:
-    """The tracks share the false alarms; each gives half of its share to its families."""
+    """A finding per track and, where a track has several, per family.
+
+    Every test asks whether the change exceeds the tolerance. Their levels add up to FALSE_ALARMS.
+    """
     findings = []
-    for track, families in ratios.items():
-        level = FALSE_ALARMS / len(ratios) / (2 if len(families) > 1 else 1)
-        findings.append(_test(track, None, list(families.values()), level, tolerance))
-        if len(families) > 1:
+    for track, by_family in ratios.items():
+        families = {name: np.asarray(days, dtype=np.float64) for name, days in by_family.items()}
+        level = FALSE_ALARMS / len(ratios)
+        spared = level * FAMILIES_SHARE if len(families) > 1 else 0
+        findings.append(_judge_track(track, list(families.values()), level - spared, tolerance))
+        if spared:
+            spreads = _moderated({name: _spread(days) for name, days in families.items()})
             findings += [
-                _test(track, family, [days], level / len(families), tolerance)
-                for family, days in families.items()
+                _t_test(track, name, days, spreads[name], spared / len(families), tolerance)
+                for name, days in families.items()
             ]
     return findings
 
 
-def _test(
-    track: str, family: str | None, samples: Sequence[Sample], level: float, tolerance: float
+def _judge_track(track: str, families: list[Days], level: float, tolerance: float) -> Finding:
+    """A few noisy families can drown the t-test, so a weighted test shares its level."""
+    days = np.concatenate(families)
+    found = _t_test(track, None, days, _spread(days), level / 2, tolerance)
+    if len(days) < FEWEST_DAYS or found.at_most is None:
+        return replace(found, status="undecided") if days.any() else found
+    weighted = found.change > tolerance and _weighted_test(families, tolerance) < level / 2
+    gross = min(found.change, to_change(float(np.median(days)))) > tolerance + GROSS
+    if weighted or gross or found.status == "regressed":
+        return replace(found, status="regressed")
+    return replace(found, status="undecided") if found.at_most > tolerance + DOUBT else found
+
+
+def _t_test(
+    track: str, family: str | None, days: Days, spread: _Spread, level: float, tolerance: float
 ) -> Finding:
-    values = np.concatenate(samples)
-    days, mean = len(values), float(values.mean())
-    change, at_least, at_most = to_change(mean), None, None
-    if days > 1:
-        error = float(values.std(ddof=1)) / math.sqrt(days)
-        at_least = to_change(mean - error * special.stdtrit(days - 1, 1 - level))
-        at_most = to_change(mean + error * special.stdtrit(days - 1, 0.95))
-    status: Status = "ok"
-    if days >= FEWEST_DAYS and at_least is not None and at_most is not None:
-        gross = family is None and change > tolerance + GROSS and values.min() >= 0
-        if gross or at_least > tolerance:
+    mean, error = float(days.mean()), math.sqrt(spread.variance / len(days))
+    status: Status = "undecided" if to_change(mean) > tolerance + GROSS else "ok"
+    at_most = None
+    if spread.freedom:
+        at_most = to_change(mean + error * special.stdtrit(spread.freedom, 0.95))
+        at_least = to_change(mean - error * special.stdtrit(spread.freedom, 1 - level))
+        if len(days) >= FEWEST_DAYS and at_least > tolerance:
             status = "regressed"
-        elif family is None and at_most > tolerance + TRACK_DOUBT:
-            status = "undecided"
-    elif family is None and values.any():
-        status = "undecided"
-    if status == "ok" and change > tolerance + FAMILY_DOUBT:
-        status = "undecided"
     return Finding(
         track=track,
         family=family,
-        days=days,
-        changed_days=int(np.count_nonzero(values)),
-        change=change,
-        at_least=at_least,
+        days=len(days),
+        changed_days=int(np.count_nonzero(days)),
+        change=to_change(mean),
         at_most=at_most,
         status=status,
     )
+
+
+def _weighted_test(families: Iterable[Days], tolerance: float) -> float:
+    """The one-sided p-value of a sign-flip test in which quiet families weigh more.
+
+    The weights ignore the signs, so estimating them from the same days does not bias the test.
+    """
+    excesses = [days - math.log1p(tolerance) for days in families]
+    terms = np.concatenate([excess / (np.mean(excess**2) + EQUAL) for excess in excesses])
+    return float(special.ndtr(-terms.sum() / math.sqrt(terms @ terms + EQUAL)))
+
+
+def _spread(days: Days) -> _Spread:
+    return _Spread(float(days.var(ddof=1)) if len(days) > 1 else 0.0, len(days) - 1)
+
+
+def _moderated(spreads: Mapping[str, _Spread]) -> dict[str, _Spread]:
+    """Each family's spread, drawn towards the others' as far as they resemble each other.
+
+    Ten days estimate a variance poorly, which costs a t-test much of its power. This is the
+    empirical Bayes remedy of limma: a scaled F distribution, fitted to the log variances.
+    """
+    noisy = {name: spread for name, spread in spreads.items() if spread.variance > EQUAL**2}
+    if len(noisy) < FEWEST_TO_POOL:
+        return dict(spreads)
+    variances, freedoms = np.array(list(noisy.values())).T
+    logs = np.log(variances * freedoms / 2) - special.digamma(freedoms / 2)
+    beyond_chance = logs.var(ddof=1) - special.zeta(2, freedoms / 2).mean()
+    weight = float(np.interp(-beyond_chance, -_LOG_VARIANCES, _PRIOR_FREEDOMS))
+    prior = math.exp(logs.mean() + special.digamma(weight / 2)) / (weight / 2)
+    return dict(spreads) | {
+        name: _Spread((weight * prior + freedom * variance) / (weight + freedom), weight + freedom)
+        for name, (variance, freedom) in noisy.items()
+    }

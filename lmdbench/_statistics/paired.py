@@ -1,7 +1,6 @@
 """Two solvers on the same days. The day is the unit: its seeds are averaged first."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Literal
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from lmdbench._results.runs import COST_FLOOR, Episode
+from lmdbench._results.summary import grouped
 
 CONFIDENCE = 0.95
 RESAMPLES = 4_999
@@ -50,10 +50,7 @@ def to_change(log_ratio: float) -> float:
 
 def by_day(episodes: Iterable[Episode]) -> dict[str, list[Episode]]:
     """Each day's episodes, by the day's hash."""
-    days = defaultdict(list)
-    for episode in episodes:
-        days[episode.hash].append(episode)
-    return dict(days)
+    return grouped(episodes, lambda episode: episode.hash)
 
 
 def log_costs(episodes: Iterable[Episode]) -> dict[str, float]:

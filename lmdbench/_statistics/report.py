@@ -42,14 +42,14 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
             return _tables.csv_table(*self._records())
         if style == "markdown":
             parts = [
-                f"### {_tables.markdown_cell(title)}\n\n{_tables.markdown_table(*table)}"
-                for title, *table in self._sections()
+                f"### {_tables.markdown_cell(title)}\n\n{_tables.markdown_table(head, rows, left)}"
+                for title, head, rows, left in self._sections()
             ]
             parts += [f"Note: {_tables.markdown_cell(note)}\n" for note in self.notes]
         elif style == "latex":
             parts = [
-                f"% {_tables.latex_cell(title)}\n{_tables.latex_table(*table)}"
-                for title, *table in self._sections()
+                f"% {_tables.latex_cell(title)}\n{_tables.latex_table(head, rows, left)}"
+                for title, head, rows, left in self._sections()
             ]
             parts += [f"% Note: {_tables.latex_cell(note)}\n" for note in self.notes]
         else:

@@ -1,6 +1,7 @@
 """A new run held against a stored one."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from lmdbench._statistics.report import count, figure, percent, some
 from lmdbench._statistics.sources import family_of
 
 SHOWN = 5
+BLIND = 0.14  # With the default tolerance, the 15% that the gate should see in one family.
 
 Outcome = Literal["identical", "passed", "regressed", "undecided", "different", "failed", "stored"]
 
@@ -63,13 +65,13 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
             for finding in self.findings
             if finding.status == self.outcome
         ]
-        fewest = f"at least {FEWEST_DAYS} per track, and more the noisier the solver is"
+        fewest = f"at least {FEWEST_DAYS} days per track, and more where the changes scatter"
         return {
             "identical": f"identical decisions on {days}.",
             "passed": f"decisions changed, but {days} show no worsening beyond {beyond}.",
             "regressed": f"the solver regressed: worse beyond {beyond} on {some(named, SHOWN)}.",
-            "undecided": f"too few days to decide whether {some(named, SHOWN) or 'the solver'} "
-            f"got worse. The gate needs {fewest}.",
+            "undecided": f"too few days to decide on {some(named, SHOWN) or 'a whole track'}. "
+            f"The gate needs {fewest}.",
             "different": "the decisions differ from the stored ones.",
             "failed": f"{len({failure.instance for failure in self.failures})} of {days} failed.",
             "stored": f"stored the result of {days}.",
@@ -98,7 +100,9 @@ def weigh(stored: list[Episode], new: list[Episode], *, tolerance: float, exact:
         outcome = "regressed"
     else:
         outcome = "undecided" if "undecided" in statuses or unjudged else "passed"
-    lost = list(dict.fromkeys(old.instance for old, _ in pairs if old.status == "failed"))
+    notes = _blind_spots(findings, tolerance) if outcome == "passed" else []
+    if lost := list(dict.fromkeys(old.instance for old, _ in pairs if old.status == "failed")):
+        notes.append(f"left out what the stored run failed: {some(lost)}.")
     return Verdict(
         passed=outcome in ("identical", "passed"),
         outcome=outcome,
@@ -108,8 +112,22 @@ def weigh(stored: list[Episode], new: list[Episode], *, tolerance: float, exact:
         moved=most_moved(stored, new) if findings else [],
         first_difference=divergence if exact and not failures else None,
         failures=failures,
-        notes=[f"left out what the stored run failed: {some(lost)}."] if lost else [],
+        notes=notes,
     )
+
+
+def _blind_spots(findings: list[Finding], tolerance: float) -> list[str]:
+    noisy = [
+        str(finding.family)
+        for finding in findings
+        if finding.changed_days and (finding.at_most is None or finding.at_most > tolerance + BLIND)
+    ]
+    if not noisy:
+        return []
+    return [
+        f"a worsening of {tolerance + BLIND:.0%} could hide in the noise of {some(noisy, SHOWN)}. "
+        "A stored run with more seeds or days sees more."
+    ]
 
 
 def _grouped(stored: list[Episode], new: list[Episode]) -> Ratios:
@@ -140,7 +158,7 @@ def _finding_lines(findings: list[Finding]) -> str:
             "" if finding.status == "ok" else finding.status,
         )
         for finding in findings
-        if finding.changed_days or finding.family is None
+        if finding.changed_days
     ]
     return "Change in cost:\n" + _aligned(rows)
 
@@ -156,7 +174,7 @@ def _moved_lines(moved: list[DayChange]) -> str:
     return "Days that moved most:\n" + _aligned(rows)
 
 
-def _aligned(rows: list[tuple[str, ...]]) -> str:
+def _aligned(rows: Sequence[Sequence[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
         "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()

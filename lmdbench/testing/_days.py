@@ -15,10 +15,10 @@ _Day = TypeVar("_Day", dispatch.Day, courier.Day)
 
 _DEPOT = Point(1000, 1000)
 _SPOTS = [
-    (0, 200), (1900, 1500), (-600, 1700), (1200, -400), (2300, 300),
+    (0, 200), (1900, 1500), (-600, 1700), (1250, -450), (2300, 300),
     (400, 2400), (1900, 1500), (1700, 2200), (100, 1100), (1000, 1000),
 ]  # fmt: skip
-_WALL = Grid(100, (Rectangle(1200, 400, 1600, 1900), Rectangle(200, 600, 700, 1500)))
+_WALL = Grid(50, (Rectangle(1200, 400, 1600, 1900), Rectangle(200, 600, 700, 1500)))
 _LARGE_ID = 2**53  # Overflows an int32, and any array that ids are meant to index.
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,7 @@ def lmdbench_check(request: pytest.FixtureRequest) -> Callable[..., Verdict]:
     It takes the keywords of `lmdbench.check`. The stored run lives in `lmdbench_runs/` beside the
     test unless `against` names it, and `pytest --lmdbench-update` replaces it.
     """
+    from lmdbench._results.runs import TIME_LIMIT
     from lmdbench.testing._stored import stored_path
 
     calls = 0
@@ -41,7 +43,7 @@ def lmdbench_check(request: pytest.FixtureRequest) -> Callable[..., Verdict]:
         name = request.node.nodeid.partition("::")[2].replace("::", ".")
         path = stored_path(request.path, name if calls == 1 else f"{name}.{calls}")
         if against is None:  # The test is the whole truth: an option deleted from it is gone.
-            keywords = {"options": {}, "seed": 0, **keywords}
+            keywords = {"options": {}, "seed": 0, "time_limit": TIME_LIMIT, **keywords}
         else:
             path = request.path.parent / against
         update = keywords.pop("update", False) or request.config.getoption(UPDATE)
@@ -78,4 +80,8 @@ def _beside(folder: Path, solver: Any) -> Any:
         return solver
     name, colon, attribute = solver.partition(":")
     file = folder / f"{name.removesuffix('.py')}.py"
-    return f"{file}{colon}{attribute}" if name != "cmd" and file.is_file() else solver
+    if name == "cmd" or not os.path.isfile(file):  # noqa: PTH113
+        return solver
+    # The stored run records this path, and is committed: keep the user's home out of it.
+    short = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    return f"{short}{colon}{attribute}"

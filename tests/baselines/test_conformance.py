@@ -1,0 +1,13 @@
+"""Every solver that this package registers passes the check that we offer to users."""
+
+import pytest
+
+import lmdbench
+from lmdbench.testing import check_conformance
+
+OURS = [name for name, home in lmdbench.solvers().items() if home.startswith("lmdbench_baselines.")]
+
+
+@pytest.mark.parametrize("solver", OURS)
+def test_conforms(solver):
+    check_conformance(solver, in_process=True)
