@@ -8,12 +8,13 @@ from lmdbench.routing._native import Floats, Ints, Random, Records, inlined, inn
 from lmdbench.routing._wave import DEPOT, Wave, seconds
 
 HELD = -1
-BLINK = 0.01  # The share of places that an insertion overlooks, for variety.
+BLINK = 0.02  # How often an insertion overlooks a route's shortest detour, for variety.
 
 # A visit's `onward` is the cost of the leg that leaves it. Arriving up to `slack` seconds later
 # costs `rate` a second, all later stops included; arriving later still costs at least that.
 VISIT = np.dtype(
-    [("order", "i8")] + [(name, "f8") for name in ("onward", "arrives", "leaves", "slack", "rate")]
+    [("order", "u4")] + [(name, "f8") for name in ("onward", "arrives", "leaves", "slack", "rate")],
+    align=True,
 )
 # A route's `net` is its cost less its orders' prizes.
 ROUTE = np.dtype([("count", "i8"), ("is_saved", "i8"), ("room", "f8"), ("net", "f8")])
@@ -106,26 +107,49 @@ def _delay_cost(wave: Wave, visits: Records, place: int, delay: float) -> float:
 
 
 @inlined
+def _detour_cost(wave: Wave, visits: Records, place: int, order: int, returns: float) -> float:
+    """The cost of the metres that an order adds at a place."""
+    before, after = visits[place - 1], visits[place].order
+    onward = wave.length[order, after] * (returns if after == DEPOT else 1.0)
+    return float(wave.per_metre * (wave.length[before.order, order] + onward) - before.onward)
+
+
+@inlined
+def _time_cost(
+    wave: Wave, visits: Records, place: int, order: int, pace: float, limit: float
+) -> float:
+    """The cost of the seconds that an order adds at a place; exact if below `limit`."""
+    before, after, stop = visits[place - 1], visits[place], wave.stops[order]
+    start = max(before.leaves + seconds(wave, before.order, order, pace), stop.earliest)
+    delay = start + stop.service + seconds(wave, order, after.order, pace) - after.arrives
+    own: float = wave.per_second * max(0.0, start - stop.deadline)
+    if 0 <= delay <= after.slack or own + after.rate * delay >= limit:
+        return own + float(after.rate * delay)
+    return own + _delay_cost(wave, visits, place, delay)
+
+
+@inlined
 def cheapest_place(
     wave: Wave, tours: Tours, route: int, order: int, limit: float, random: Random
 ) -> tuple[int, float]:
     """Where in a route an order adds least, and how much; place 0 unless that is below `limit`."""
-    rider, stop, visits = wave.riders[route], wave.stops[order], tours.visits[route]
-    best, count = 0, tours.routes[route].count
+    rider, visits, count = wave.riders[route], tours.visits[route], tours.routes[route].count
+    # The shortest detour mostly wins, and this loop finds it with no branch to mispredict.
+    shortest, least = 0, limit
     for place in range(1, count + 2):
-        before, after = visits[place - 1], visits[place]
-        onward = wave.length[order, after.order] * (1.0 if place <= count else rider.returns)
-        cost = wave.per_metre * (wave.length[before.order, order] + onward) - before.onward
-        if cost >= limit:
-            continue
-        start = max(before.leaves + seconds(wave, before.order, order, rider.pace), stop.earliest)
-        delay = start + stop.service + seconds(wave, order, after.order, rider.pace) - after.arrives
-        cost += wave.per_second * max(0.0, start - stop.deadline)
-        knock_on = after.rate * delay
-        if cost + knock_on < limit and not 0 <= delay <= after.slack:
-            knock_on = _delay_cost(wave, visits, place, delay)
-        if cost + knock_on < limit and (count == 0 or uniform(random) >= BLINK):
-            best, limit = place, cost + knock_on
+        cost = _detour_cost(wave, visits, place, order, rider.returns)
+        shortest, least = (place, cost) if cost < least else (shortest, least)
+    best = 0
+    if shortest and (count == 0 or uniform(random) >= BLINK):
+        cost = least + _time_cost(wave, visits, shortest, order, rider.pace, limit - least)
+        if cost <= least:
+            return shortest, cost
+        best, limit = (shortest, cost) if cost < limit else (0, limit)
+    for place in range(1, count + 2 if shortest else 0):
+        cost = _detour_cost(wave, visits, place, order, rider.returns)
+        if cost < limit and place != shortest:
+            cost += _time_cost(wave, visits, place, order, rider.pace, limit - cost)
+            best, limit = (place, cost) if cost < limit else (best, limit)
     return best, limit
 
 
@@ -136,7 +160,7 @@ def _copy_route(tours: Tours, source: int, target: int) -> None:
         tours.visits[target, place] = tours.visits[source, place]
 
 
-@inner
+@inlined
 def save(tours: Tours, route: int) -> None:
     """Call before changing a route."""
     if not tours.routes[route].is_saved:
@@ -159,7 +183,7 @@ def undo(tours: Tours) -> None:
                 tours.route_of[tours.visits[route, place].order] = route
 
 
-@inner
+@inlined
 def insert(wave: Wave, prices: Prices, tours: Tours, route: int, place: int, order: int) -> None:
     save(tours, route)
     visits = tours.visits[route]
@@ -170,7 +194,7 @@ def insert(wave: Wave, prices: Prices, tours: Tours, route: int, place: int, ord
     refresh(wave, prices, tours, route)
 
 
-@inner
+@inlined
 def drop_held(wave: Wave, prices: Prices, tours: Tours, route: int) -> None:
     """Close the gaps in a saved route, after `route_of` has marked some of its orders HELD."""
     visits, kept = tours.visits[route], 0

@@ -10,13 +10,18 @@ from numpy.typing import ArrayLike
 
 from lmdbench._core.errors import InputError, show
 from lmdbench.dispatch import Courier, Order, State
-from lmdbench.routing._anneal import QUEUED, Search, Tuning, anneal
+from lmdbench.routing._anneal import anneal
+from lmdbench.routing._moves import QUEUED, Search, Tuning
 from lmdbench.routing._native import Floats, Ints, new_random
 from lmdbench.routing._tours import Prices, empty_tours
 from lmdbench.routing._wave import Wave, check_whole, free_couriers, make_wave, most_urgent
 
-ALL_REQUIRED = Tuning(0.5, 0.05, 7.0, 10.0, 0.1, 0.0, 0.0, 16)
-SOME_OPTIONAL = Tuning(0.3, 0.03, 4.0, 10.0, 0.4, 0.8, 0.5, 40)
+ALL_REQUIRED = Tuning(
+    first_heat=1.0, last_heat=0.15, removals=6.5, candidates=16, is_selective=False
+)
+SOME_OPTIONAL = Tuning(
+    first_heat=0.4, last_heat=0.08, removals=5.0, candidates=40, is_selective=True
+)
 
 
 def route_wave(
