@@ -16,6 +16,7 @@ from lmdbench.routing._native import Floats, Ints, new_random
 from lmdbench.routing._tours import Prices, empty_tours
 from lmdbench.routing._wave import Wave, check_whole, free_couriers, make_wave, most_urgent
 
+INFINITE_PRIZE = 1e12  # Beside a larger prize, a float has no digits left for the costs.
 ALL_REQUIRED = Tuning(
     first_heat=1.0, last_heat=0.15, removals=6.5, candidates=16, is_selective=False
 )
@@ -45,7 +46,7 @@ def route_wave(
     iterations = check_whole("iterations", iterations, 0)
     random = new_random(check_whole("seed", seed))
     couriers = free_couriers(state)
-    charges = [_price(f"fees[{c.id!r}]", fees.get(c.id, 0)) if fees else 0.0 for c in couriers]
+    charges = _read_fees(couriers, {} if fees is None else fees)
     per_busy_second = _price("per_busy_minute", per_busy_minute) / 60
     orders, offered = _worth_routing(state.orders, _read_prizes(state, prizes), couriers)
     if not orders:
@@ -71,6 +72,15 @@ def _price(name: str, value: Any) -> float:
     return float(value)
 
 
+def _read_fees(couriers: Sequence[Courier], fees: Mapping[str, float]) -> list[float]:
+    """One fee per free courier."""
+    if not isinstance(fees, Mapping):
+        raise InputError(f"fees is {show(fees)}, but must map courier ids to numbers")
+    for stranger in fees.keys() - {courier.id for courier in couriers}:
+        raise InputError(f"fees names courier {show(stranger)}, who is not free")
+    return [_price(f"fees[{courier.id!r}]", fees.get(courier.id, 0.0)) for courier in couriers]
+
+
 def _read_prizes(state: State, prizes: Mapping[int, float] | ArrayLike | None) -> list[float]:
     """One prize per pooled order."""
     if prizes is None:
@@ -90,7 +100,7 @@ def _read_prizes(state: State, prizes: Mapping[int, float] | ArrayLike | None) -
         )
     if np.isnan(values).any():
         raise InputError(f"the prize of order {state.orders[np.isnan(values).argmax()].id} is NaN")
-    return list(values.tolist())
+    return list(np.where(values < INFINITE_PRIZE, values, math.inf).tolist())
 
 
 def _worth_routing(

@@ -39,7 +39,7 @@ def bike(id, x, y, capacity=3, appears=0, leaves=180):
     return CrowdCourier(id=id, x=x, y=y, capacity=capacity, **times)
 
 
-def odd_day(seed, metric, orders=6, dedicated=2, crowd=1, spread=0):
+def odd_day(seed, metric, orders=6, dedicated=2, crowd=1, spread=0, capacity=4):
     """A day that uses every field. Orders come within `spread` seconds of the tick at 1,200."""
     draw = random.Random(seed)
     rows = 1 + orders + crowd
@@ -56,7 +56,7 @@ def odd_day(seed, metric, orders=6, dedicated=2, crowd=1, spread=0):
         }
 
     def courier():
-        return {"capacity": draw.randint(4, 7), "seconds_per_km": draw.randint(150, 500)}
+        return {"capacity": capacity + draw.randint(0, 3), "seconds_per_km": draw.randint(150, 500)}
 
     def an_order(number):
         release = 1200 + draw.randint(0, spread)

@@ -1,0 +1,57 @@
+from statistics import fmean
+
+import pytest
+
+import lmdbench
+from lmdbench import InputError
+from lmdbench_baselines.myopic import Myopic
+from lmdbench_baselines.ubp import Ubp
+from tests.routing.waves import METRICS, bike, day_of, first_state, odd_day, order, play, sent, van
+
+
+def test_myopic_costs_about_what_the_paper_reports():
+    days = lmdbench.load_days(suite="dispatch-v1", family="600-6-2-B-S")
+    assert 2750 <= fmean(play(Myopic(), day).result().cost for day in days) <= 3500
+
+
+def test_myopic_sends_a_lone_order_that_could_wait():
+    assert Myopic().dispatch(first_state([order(1, 100, 0)], [van()])) == {"f1": [1]}
+
+
+@pytest.mark.parametrize(("deadline", "expected"), [(1201, []), (1200, [1])])
+def test_ubp_waits_until_an_order_is_urgent(deadline, expected):
+    state = first_state([order(1, 100, 0, deadline)], [van()])
+    assert sent(Ubp(urgency_minutes=20, load_factor=1).dispatch(state)) == expected
+
+
+@pytest.mark.parametrize(("size", "expected"), [(3, []), (4, [1, 2])])
+def test_ubp_waits_until_the_pool_is_large_for_all_free_couriers(size, expected):
+    orders = [order(1, 100, 0, size=size), order(2, 0, 100, size=2)]
+    state = first_state(orders, [van(capacity=9)], [bike("p1", 0, 0, capacity=3)])
+    assert sent(Ubp(urgency_minutes=20, load_factor=0.5).dispatch(state)) == expected
+
+
+@pytest.mark.parametrize(
+    "fleet",
+    [
+        {"dedicated": [van()], "cutoff": 5000},
+        {"dedicated": [van(shift_end=5000)]},
+        {"dedicated": [], "crowd": [bike("p1", 0, 0)]},
+    ],
+)
+def test_ubp_does_not_wait_past_the_last_courier(fleet):
+    day = day_of([order(1, 100, 0, deadline=60000)], **fleet)
+    assert play(Ubp(), day).result().metrics["unserved"] == 0
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("solver", [Myopic, Ubp])
+def test_every_order_of_a_day_with_every_field_is_served(solver, metric):
+    day = odd_day(3, metric, orders=30, spread=9000)
+    assert play(solver(), day).result().metrics["unserved"] == 0
+
+
+@pytest.mark.parametrize("options", [{"load_factor": -1}, {"urgency_minutes": "soon"}])
+def test_ubp_names_a_bad_option(options):
+    with pytest.raises(InputError, match=f"{next(iter(options))} is .* must be a number"):
+        Ubp(**options)

@@ -1,0 +1,40 @@
+"""The constant-time price of an insertion, against the evaluator's."""
+
+import numba
+import numpy as np
+import pytest
+
+from lmdbench.dispatch import Simulator
+from lmdbench.routing._native import new_random
+from lmdbench.routing._tours import Prices, cheapest_place, empty_tours, insert, refresh
+from lmdbench.routing._wave import make_wave
+from tests.routing.waves import METRICS, odd_day
+
+
+@numba.njit  # Never cached: a cache would miss changes to the kernels under test.
+def grow(wave, prices, tours, random, quotes):
+    """Insert the orders one by one into route 0, noting each one's place and price."""
+    refresh(wave, prices, tours, np.int64(0))
+    for order in range(1, len(wave.stops)):
+        place, cost = cheapest_place(wave, tours, np.int64(0), order, np.inf, random)
+        insert(wave, prices, tours, np.int64(0), place, order)
+        quotes[order, 0], quotes[order, 1] = place, cost
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("is_crowd", [False, True])
+def test_an_insertion_is_priced_as_the_evaluator_would(metric, is_crowd):
+    for seed in range(10):
+        day = odd_day(seed, metric, orders=9, capacity=50)
+        state = Simulator(day).state()
+        courier = (state.crowd if is_crowd else state.dedicated)[0]
+        wave, quotes = make_wave(state, state.orders, [courier]), np.zeros((10, 2))
+        prices = Prices(np.zeros(10), np.array([1.5]), 0.002)
+        grow(wave, prices, empty_tours(wave, 9), new_random(seed), quotes)
+        visits, paid = [], 0.0
+        for order, (place, cost) in zip(state.orders, quotes[1:], strict=True):
+            visits.insert(int(place) - 1, order.id)
+            paid += cost
+            (trip,) = state.schedule({courier.id: visits})
+            busy = 0 if is_crowd else 0.002 * (trip.ends - trip.departs)
+            assert paid == pytest.approx(state.preview({courier.id: visits}) + 1.5 + busy)
