@@ -27,7 +27,7 @@ HOUR = 3_600
 PACE = 300
 TICK = 300
 ORDERS_PER_LOAD = 6
-ORDERS_PER_TRIP = 3
+ORDERS_PER_TRIP = 2
 AFTER_LAST_DEADLINE = 10 * HOUR
 CROWD_EVERY = 1_200
 MOST_CROWD = 200_000
@@ -159,7 +159,7 @@ def _groups(source: Source, settings: Settings, usual_pace: int, report: Report)
 
 
 def _enough(draft: Draft, usual_pace: int) -> int:
-    """Couriers for the busiest hour's work, if a few orders share each round trip."""
+    """Couriers for the busiest hour's work, if two orders share each round trip."""
     one_way = travel_on(draft.metric).times([draft.depot], draft.orders, usual_pace)[0].tolist()
     work: Counter[int] = Counter()
     for order, seconds in zip(draft.orders, one_way, strict=True):

@@ -25,6 +25,7 @@ _WIDTHS = {
     "CAPACITY": 2,
     "ORDER_ID": 2,
 }
+_ONE_FOR_ALL = ("demand", "service_time", "release_time", "capacity")
 
 
 @dataclass
@@ -46,9 +47,9 @@ class VrpFile:
 
     def section(self, name: str) -> Floats:
         rows: Floats = np.asarray(self.fields[name], dtype=np.float64)
-        if np.ndim(rows) == 0 or len(rows) != self.nodes:
+        if len(rows) != self.nodes:
             raise InputError(
-                f"{self.path}: {name.upper()}_SECTION has {len(np.atleast_1d(rows))} rows, "
+                f"{self.path}: {name.upper()}_SECTION has {len(rows)} rows, "
                 f"but there are {self.nodes} nodes"
             )
         return rows
@@ -84,6 +85,11 @@ def read_vrp(path: Path, encoding: str | None) -> VrpFile:
     file.nodes = int(file.number("dimension"))
     if not 2 <= file.nodes <= MOST_ORDERS + 1:
         raise InputError(f"{path}: DIMENSION is {file.nodes}, but must be 2 to {MOST_ORDERS + 1:,}")
+    for name in ("edge_weight", *map(str.lower, _WIDTHS)):
+        if name in fields and np.ndim(fields[name]) == 0:
+            if name not in _ONE_FOR_ALL:
+                raise InputError(f"{path}: {name.upper()} must be a section, with a row per node")
+            file.number(name)
     return file
 
 
@@ -116,6 +122,10 @@ def _check_sections(path: Path, text: str) -> None:
 def _check_solomon(path: Path, text: str) -> None:
     """The package reads anything but a whole number as -1."""
     lines = [(row, line) for row, line in enumerate(text.splitlines(), 1) if line.strip()]
+    if len(lines) < 8:
+        raise InputError(
+            f"{path}: a Solomon file needs six lines of heading, a depot and customers"
+        )
     for count, (row, line) in enumerate(lines[6:]):
         _check_row(path, row, line, numbers_in(path, row, line, -LARGEST), count, 7)
         for column, word in enumerate(line.split(), 1):

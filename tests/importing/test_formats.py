@@ -106,6 +106,8 @@ def test_on_the_courier_track_releases_are_events(tmp_path):
         ("3 12", "3 901", "node 3 closes before its release"),
         ("CAPACITY : 10", "CAPACITY : ten", 'CAPACITY is "ten"'),
         ("CAPACITY : 10", "CAPACITY : 4", "fits no courier"),
+        ("TIME : 5", "TIME : inf", "SERVICE_TIME is Infinity"),
+        ("VEHICLES", "EDGE_WEIGHT", "must be a section"),
         ("EUC_2D", "GEO", 'EDGE_WEIGHT_TYPE is "GEO"'),
         ("EOF\n", "DEPOT_SECTION\n1\n2\n-1\n", "exactly one"),
         (VRP, "id,x,y\n", 'row 1, column 1 is "id,x,y"'),

@@ -28,7 +28,9 @@ def _in(panel: str, metavar: str, help: str, *names: str) -> Any:
 def command(
     context: Context,
     format: Annotated[str, Argument(metavar="FORMAT", help="csv, vrplib, tsptw, grubhub or lade.")],
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="For grubhub, a folder.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE", help="One or more; for grubhub, folders.")
+    ],
     out: Annotated[Path, Option("--out", metavar="DIR", help="The folder for the days.")],
     config: Annotated[Path | None, Option(help="A YAML file of the settings below.")] = None,
     track: Annotated[Text, Option(help="For csv and vrplib: dispatch or courier.")] = None,
@@ -43,7 +45,7 @@ def command(
     time_unit: Annotated[Text, _in(_TIME, "s|min|h|serial", "Of times that are numbers.")] = None,
     timezone: Annotated[Text, _in(_TIME, "ZONE", "The depot's, such as Europe/Berlin.")] = None,
     day_start: Annotated[Text, _in(_TIME, "HH:MM", "Time 0; earlier orders wait for it.")] = None,
-    day_break: Annotated[Text, _in(_TIME, "HH:MM", "Earlier times count to the eve.")] = None,
+    day_break: Annotated[Text, _in(_TIME, "HH:MM", "Where one day ends, if not at 00:00.")] = None,
     depot: Annotated[Text, _in(_MAP, "X,Y", "Or LAT,LON, or centre.")] = None,
     metric: Annotated[Text, _in(_MAP, "KIND", "euclidean or manhattan.")] = None,
     matrix: Annotated[Text, _in(_MAP, "FILE", "A table of metres between places.")] = None,
@@ -73,8 +75,8 @@ def command(
 ) -> None:
     """Turn your own log, or a public data set, into instance files.
 
-    A csv log needs the columns order_id, x and y (or lat and lon) and release, and a --depot.
-    Whatever else is left open gets a default, and is printed as assumed.
+    A csv log needs --depot, and the columns order_id, x, y and release.
+    lat and lon can stand for x and y. Each default is printed as assumed.
     """
     from lmdbench._importing.api import import_days
     from lmdbench._importing.report import counted
