@@ -10,7 +10,7 @@ from lmdbench_baselines.myopic import Myopic
 
 # The best point of the grid that `lmdbench train ubp` searches.
 URGENCY_MINUTES = 30.0
-LOAD_FACTOR = 0.75
+LOAD_FACTOR = 0.7
 
 
 @dataclass(kw_only=True)
