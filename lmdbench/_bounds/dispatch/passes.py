@@ -1,0 +1,117 @@
+"""One pricing pass over all departures."""
+
+import math
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from lmdbench._bounds.dispatch.arrays import Floats, Integers, Records
+from lmdbench._bounds.dispatch.pricing import (
+    COLUMN,
+    DROPPED,
+    KEPT,
+    PARTIAL,
+    Found,
+    Hunt,
+    price_trips,
+    price_walks,
+)
+from lmdbench._bounds.dispatch.relaxation import (
+    Relaxation,
+    list_departures,
+    tolerance,
+    without_rents,
+)
+from lmdbench._bounds.dispatch.walks import empty_pool
+
+MOST_COLUMNS = 20_000
+PATIENCE = 300_000
+ORDERS_BETWEEN_CLOCKS = 10_000
+
+
+class Pass(NamedTuple):
+    """The trips found, and the prices afterwards, which prove a bound if the pass was `whole`."""
+
+    prices: Floats
+    columns: Records
+    couriers: Integers
+    stops: Integers
+    whole: bool
+
+
+def mend_prices(
+    relaxation: Relaxation,
+    prices: Floats,
+    *,
+    walks: bool,
+    patience: int = PATIENCE,
+    deadline: float = math.inf,
+) -> Pass:
+    """Lower the prices until no trip, or no walk, makes a profit. Walks pay no rent."""
+    day, prices = relaxation.day, np.maximum(prices, 0.0)
+    prices[: day.depot] = np.minimum(prices[: day.depot], day.orders["charge"])
+    if walks:
+        prices = without_rents(relaxation, prices)
+    hunt = _hunt(relaxation, prices, -tolerance(prices), False, patience, MOST_COLUMNS)
+    whole = _all_walks(hunt, deadline) if walks else _all_trips(hunt, deadline)
+    return _outcome(hunt, whole)
+
+
+def list_trips(
+    relaxation: Relaxation, prices: Floats, net_below: float, most: int, deadline: float
+) -> Pass:
+    """All trips with a net cost below a limit; not `whole` if there are more than `most`.
+
+    Rent is left out, so each courier's window is one departure and no trip is listed twice.
+    """
+    departures = list_departures(relaxation.day, relaxation.units, np.zeros(0), relaxation.periods)
+    relaxation = relaxation._replace(departures=departures)
+    prices = without_rents(relaxation, prices)
+    hunt = _hunt(relaxation, prices, net_below, True, 300 * most, most)
+    return _outcome(hunt, _all_trips(hunt, deadline))
+
+
+def _hunt(
+    relaxation: Relaxation,
+    prices: Floats,
+    threshold: float,
+    listing: bool,
+    patience: int,
+    most: int,
+) -> Hunt:
+    longest = max(1, relaxation.departures["levels"].max())
+    stops = np.zeros((most + 1, longest), np.int64)
+    found = Found(np.zeros(most + 1, COLUMN), stops, np.zeros(3, np.int64))
+    path = np.zeros(longest + 1, PARTIAL)
+    pool = empty_pool(relaxation)
+    return Hunt(relaxation, prices, pool, path, found, float(threshold), listing, patience)
+
+
+def _all_trips(hunt: Hunt, deadline: float) -> bool:
+    count, whole = len(hunt.relaxation.departures), True
+    stride = 1 + ORDERS_BETWEEN_CLOCKS // hunt.relaxation.day.depot
+    for first in range(0, count, stride):
+        if time.process_time() > deadline:
+            return False
+        whole &= price_trips(hunt, first, min(count, first + stride))
+        if hunt.listing and (not whole or hunt.found.tally[DROPPED]):
+            return False
+    return whole
+
+
+def _all_walks(hunt: Hunt, deadline: float) -> bool:
+    for index in range(len(hunt.relaxation.departures)):
+        while not price_walks(hunt, index):
+            if time.process_time() > deadline:
+                return False
+        if time.process_time() > deadline:
+            return False
+    return True
+
+
+def _outcome(hunt: Hunt, whole: bool) -> Pass:
+    kept = hunt.found.tally[KEPT]
+    columns = hunt.found.columns[:kept]
+    couriers = hunt.relaxation.departures["courier"][columns["departure"]]
+    return Pass(hunt.prices, columns, couriers, hunt.found.stops[:kept], whole)
