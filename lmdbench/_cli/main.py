@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns a user's mistake into a sentence."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -55,6 +56,8 @@ def build_app(first_argument: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may hold what the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app(*sys.argv[1:2])(prog_name="lmdbench")
     except InputError as error:

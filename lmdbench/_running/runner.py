@@ -23,6 +23,7 @@ from lmdbench._running.protocol import SolverFailure
 from lmdbench._running.solvers import code_hash, describe, files_under
 
 MOST_SEED = 2**32 - 1
+MOST_LABEL_CHARACTERS = 200
 
 
 def run(
@@ -56,6 +57,11 @@ def run(
     seeds, options, watched = _seeds(seed), _plain_options(options), files_under(watch)
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}, but must be at least 1")
+    if label is not None and not (label.isprintable() and len(label) <= MOST_LABEL_CHARACTERS):
+        raise InputError(
+            f"label is {show(label)}, but must be one line of at most "
+            f"{MOST_LABEL_CHARACTERS} printable characters"
+        )
     if in_process and cluster:
         raise InputError("give either --in-process or --cluster, not both")
     if resume and out is None:
