@@ -26,7 +26,7 @@ from lmdbench._results.runs import TIME_LIMIT, Episode, Limits, Run, load_run
 from lmdbench._running.backends import InProcess, Processes
 from lmdbench._running.protocol import SolverFailure
 from lmdbench._running.runner import run
-from lmdbench._running.solvers import describe
+from lmdbench._running.solvers import code_hash, describe
 from lmdbench._statistics.paired import log_ratios
 from lmdbench._tracks import TRACKS, Day
 
@@ -108,9 +108,10 @@ class _Runs:
     def play(self, player: _Player, days: Mapping[str, Day]) -> Run:
         out = None
         if self.keep:
-            label = file_stem(describe(player.solver, in_process=self.in_process).label)
-            asked = repr((list(days), player.seed, player.options)).encode()
-            out = self.keep / f"{label}-{hashlib.sha256(asked).hexdigest()[:12]}.json"
+            launch = describe(player.solver, in_process=self.in_process)
+            asked = code_hash(launch, ()), list(days), player.seed, player.options, self.time_limit
+            digest = hashlib.sha256(repr((*asked, self.in_process)).encode()).hexdigest()
+            out = self.keep / f"{file_stem(launch.label)}-{digest[:12]}.json"
         return run(
             player.solver,
             instances=list(days.values()),

@@ -80,6 +80,9 @@ def folder_name(name: str) -> str:
 
 def parse_details(data: dict[str, Any], source: str) -> Details:
     """Details with each text on one line. Empty ones become None."""
+    authors = data.get("authors")
+    if isinstance(authors, list) and all(isinstance(author, str) for author in authors):
+        data = data | {"authors": ", ".join(authors)}
     fields = {
         key: " ".join(value.split()) or None if isinstance(value, str) else value
         for key, value in data.items()

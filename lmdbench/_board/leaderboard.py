@@ -9,7 +9,7 @@ from lmdbench._board.contests import OWN, Contest, contests
 from lmdbench._board.entries import SUBMISSIONS, find_entries, read_entry
 from lmdbench._board.markdown import board_markdown
 from lmdbench._board.marks import passed_audit
-from lmdbench._board.replaying import NotVerified, misplaced, replay_entry
+from lmdbench._board.replaying import NotVerified, collector_paused, misplaced, replay_entry
 from lmdbench._board.standings import Entrant, Standings, rank_contest
 from lmdbench._board.verify import contest_of
 from lmdbench._bounds.store import read_lowers, stored_lowers
@@ -69,6 +69,7 @@ def leaderboard(
     return Leaderboard(current=current, suites=board, skipped=skipped)
 
 
+@collector_paused()
 def _read_entrants(
     submissions: Path, known: dict[str, Contest], *, private: bool
 ) -> tuple[dict[str, list[Entrant]], list[Path]]:

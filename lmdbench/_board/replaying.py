@@ -1,8 +1,10 @@
 """What can be wrong with a run or an entry, found from its days and decisions alone."""
 
+import gc
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +20,7 @@ from lmdbench._tracks import Day
 
 TOLERANCE = 1e-9
 MOST_NAMED = 20
+MOST_SEEDS = 20
 
 
 class Replayed(msgspec.Struct, frozen=True):
@@ -36,6 +39,18 @@ class NotVerified(InputError):
 
     def __init__(self, source: str, problems: Sequence[str]) -> None:
         super().__init__("\n  ".join([f"{source} does not verify:", *first_few(problems)]))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Replay makes a million objects and no cycle; looking for one takes a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def first_few(problems: Sequence[str]) -> list[str]:
@@ -76,6 +91,8 @@ def replay_run(run: Run, wanted: Mapping[str, str] | None = None) -> Replayed:
 def replay_entry(entry: Entry, contest: Contest) -> Replayed:
     """Replay an entry, and hold it to the rules of ranking and to what its details claim."""
     details, problems = entry.details, list(broken_limits(entry.run))
+    if problems:
+        return Replayed([], problems)
     if entry.decisions_sha256 != details.decisions_sha256:
         problems.append(f"{DECISIONS} does not have the hash that {DETAILS} gives for it")
     found = _replay_all(entry.run, contest.days, contest.load, [])
@@ -94,6 +111,8 @@ def misplaced(entry: Entry) -> list[str]:
 
 def broken_limits(run: Run) -> Iterator[str]:
     limits = run.limits
+    if (seeds := len({episode.seed for episode in run.episodes})) > MOST_SEEDS:
+        yield f"it has {seeds} seeds, above the {MOST_SEEDS} allowed"
     if limits.in_process:
         yield "it ran with --in-process, where no time limit holds and the future is within reach"
     if not limits.time_limit <= TIME_LIMIT:
@@ -105,20 +124,21 @@ def broken_limits(run: Run) -> Iterator[str]:
 def coverage(run: Run, wanted: Mapping[str, str]) -> Iterator[str]:
     """Every day needs one episode for every seed, so that none can be picked for its luck."""
     counts = Counter(episode.key for episode in run.episodes)
-    seeds = list(dict.fromkeys(run.seeds or [seed for _, seed in counts]))
+    seeds = dict.fromkeys(run.seeds or [seed for _, seed in counts])
+    played = {key for key, _ in counts}
     if not counts:
         yield "it holds no episode"
     for episode in {episode.key: episode for episode in run.episodes}.values():
         if episode.hash not in wanted:
             yield f"{episode.instance}: a foreign day, or a wrong hash ({episode.hash[:12]})"
         elif episode.seed not in seeds:
-            yield f"{episode.instance}: seed {episode.seed} is none of the run's, {show(seeds)}"
+            yield f"{episode.instance}: seed {episode.seed} is none of the run's seeds"
         elif counts[episode.key] > 1:
             yield f"{episode.instance}: repeated, with seed {episode.seed} each time"
     for key, name in wanted.items():
-        absent = [seed for seed in seeds if (key, seed) not in counts]
-        if absent:
-            yield f"{name}: missing" + (f" for seeds {show(absent)}" if absent != seeds else "")
+        absent = next((seed for seed in seeds if (key, seed) not in counts), None)
+        if absent is not None:
+            yield f"{name}: missing" + (f" for seed {absent}" if key in played else "")
 
 
 def _replay_all(
@@ -126,7 +146,7 @@ def _replay_all(
 ) -> Replayed:
     problems = [*problems, *coverage(run, wanted)]
     order = {key: index for index, key in enumerate(wanted)}
-    known = [episode for episode in run.episodes if episode.hash in order]
+    known = {episode.key: episode for episode in run.episodes if episode.hash in order}.values()
     several_seeds = len({episode.seed for episode in known}) > 1
     episodes = []
     for episode in sorted(known, key=lambda episode: (order[episode.hash], episode.seed)):

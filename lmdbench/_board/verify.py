@@ -8,7 +8,13 @@ import msgspec
 
 from lmdbench._board.contests import OWN, Contest, contests
 from lmdbench._board.entries import Entry, entry_at, find_entries, read_entry
-from lmdbench._board.replaying import Replayed, misplaced, replay_entry, replay_run
+from lmdbench._board.replaying import (
+    Replayed,
+    collector_paused,
+    misplaced,
+    replay_entry,
+    replay_run,
+)
 from lmdbench._core.errors import InputError, did_you_mean, show
 from lmdbench._days.selection import Instances, Names, select
 from lmdbench._results.runs import Run, load_run
@@ -40,6 +46,7 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
         return [f"{one.source}: {problem}" for one in self.results for problem in one.problems]
 
 
+@collector_paused()
 def verify(
     *sources: Run | str | PathLike[str], suite: Names = None, instances: Instances = None
 ) -> Verification:

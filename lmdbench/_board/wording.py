@@ -1,5 +1,6 @@
 """The cells and sentences that the Markdown page and the site have in common."""
 
+import re
 from typing import NamedTuple
 
 from lmdbench._board.standings import Entrant, Row, Standings
@@ -16,7 +17,7 @@ LEGEND = {
     "the days separates them at 5%.",
     "Against the reference": "The change in that cost, with a 95% interval paired by day.",
     "Gap": "1 - lower bound / cost, both summed over the days. The bound knows the future and "
-    "need not be tight, so no solver may be able to close the gap.",
+    "need not be tight, so part of the gap is out of any solver's reach.",
     "CPU": "Mean seconds per day on the submitter's machine: self-reported, and not checked.",
     "Replayed": "The decisions are legal and give this score. The days are public, so that does "
     "not show that a solver made them without knowing the future.",
@@ -51,8 +52,8 @@ def headline(track: str) -> list[Measure]:
 
 
 def metric_title(measure: Measure) -> str:
-    words = measure.name.removesuffix(f"_{measure.unit}").replace("_", " ").capitalize()
-    return f"{words} ({measure.unit})" if measure.name.endswith(f"_{measure.unit}") else words
+    """`distance_m` becomes "Distance (m)"."""
+    return re.sub(r"_(\w)$", r" (\1)", measure.name).replace("_", " ").capitalize()
 
 
 def rank_text(row: Row) -> str:

@@ -95,9 +95,8 @@ def _choose_episode(
 
 def _index_of(name: str | None, names: list[str]) -> int:
     if name is not None and name not in names:
-        raise InputError(
-            f"none of the days is named {name!r}{did_you_mean(name, names)}; the first is {names[0]!r}"
-        )
+        hint = did_you_mean(name, names) or f"; the first is {names[0]!r}"
+        raise InputError(f"none of the days is named {name!r}{hint}")
     return 0 if name is None else names.index(name)
 
 
@@ -115,7 +114,7 @@ def _played(run: Run, episode: Episode, instances: Instances) -> _Subject:
     except IllegalDecision as error:
         raise InputError(f"{day.name}: the decisions do not replay: {error}") from None
     metrics = [
-        f"{measure.name} {value:,.{0 if abs(value) >= 1000 else 2}f}"
+        f"{measure.name} {value:,.{0 if isinstance(value, int) else 2}f}"
         for measure in TRACKS[day.track].metrics
         if measure.headline and (value := score.metrics[measure.name]) is not None
     ]

@@ -15,7 +15,8 @@ from lmdbench._drawing.streets import Streets
 from lmdbench._results.runs import Answer
 from lmdbench.courier import CancelEvent, Day, Event, NewEvent, Simulator, State, Stop
 
-MOST_PLANS = 35
+MOST_PLANS = 28
+MOST_REQUESTS_WITH_ARROWS = 40
 BLUE, ORANGE, GREEN = style.FLEET[:3]
 DRIVEN: dict[str, Any] = {"color": style.INK, "linewidth": 1.1}
 BEFORE: dict[str, Any] = {"color": ORANGE, "linewidth": 1.2, "linestyle": (0, (3, 2))}
@@ -58,10 +59,9 @@ def figure(day: Day, decisions: Sequence[Answer], heading: Sequence[str]) -> Fig
     played = Played(day, decisions)
     shown = _spread(played.questions, MOST_PLANS)
     maps = len(shown) + 1
-    columns = 2 if maps == 1 else maps if maps <= 4 else 5 if maps <= 15 else 6
-    rows, side = maps // columns + 1, 5.5 if maps == 1 else 13.5 / max(columns, 3)
-    size = (max(columns * side, 9), rows * (side + 0.25) + 1)
-    picture = Figure(figsize=size, layout="constrained")
+    columns = maps + 1 if maps <= 3 else 3 if maps <= 5 else 4 if maps <= 7 else 5
+    rows = maps // columns + 1
+    picture = Figure(figsize=(13.5, rows * (13.5 / columns + 0.25) + 1), layout="constrained")
     grid = picture.add_gridspec(rows, columns)
     for number, question in enumerate(shown):
         _draw_question(picture.add_subplot(grid[number]), played, question)
@@ -71,7 +71,7 @@ def figure(day: Day, decisions: Sequence[Answer], heading: Sequence[str]) -> Fig
     note = ""
     if decisions and played.done and left_out:
         reason = "too many to draw" if len(shown) < len(decisions) else "no request was open"
-        note = f"{left_out} of the {len(day.events)} events are left out: {reason}."
+        note = f"Not shown: {left_out} of {len(day.events)} events ({reason})."
     style.finish(picture, [*heading, f"{played.streets.note} {note}".strip()], _legend(played))
     return picture
 
@@ -134,7 +134,10 @@ def _draw_question(axes: Axes, played: Played, question: Question) -> None:
     style.line(axes, streets.line(state.stops), color=style.GREY, linewidth=0.8 * thin, alpha=0.6)
     before = streets.line([state.position, *played.places(state.old_plan)])
     style.line(axes, before, **BEFORE | {"linewidth": 1.2 * thin})
-    style.line(axes, streets.line([state.position, *plan]), **AFTER | {"linewidth": 1.4 * thin})
+    after = streets.line([state.position, *plan])
+    style.line(axes, after, **AFTER | {"linewidth": 1.4 * thin})
+    if len(played.requests) <= MOST_REQUESTS_WITH_ARROWS:
+        style.arrows(axes, after, BLUE)
     style.dots(axes, map(streets.at, state.requests), **REQUEST | {"markersize": 3.5 * thin})
     if state.event:
         live = {*state.old_plan, *new_plan}

@@ -8,6 +8,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from msgspec.structs import replace
 
 from lmdbench._core.places import Place
@@ -19,7 +20,8 @@ from lmdbench.dispatch import Courier, Day, Order, Simulator, Trip
 
 MOST_TRIPS_ON_ONE_MAP = 12
 MAPS = 4
-MOST_LABELS = 24
+MOST_LABELS = 30
+CROWD_BAR = "#c5ccd4"
 UNSENT: dict[str, Any] = {"marker": "o", "color": style.GREY, "markersize": 3, "fillstyle": "none"}
 
 
@@ -57,10 +59,10 @@ def figure(day: Day, decisions: Sequence[Answer], heading: Sequence[str]) -> Fig
     played = Played(day, decisions)
     lanes = _lanes(played)
     count = 1 if len(played.trips) <= MOST_TRIPS_ON_ONE_MAP else MAPS
-    heights = [5.0 if count == 1 else 3.4, min(1.0 + 0.22 * len(lanes), 6), 1.1]
-    picture = Figure(figsize=(13.5, sum(heights) + 1.3), layout="constrained")
+    heights = [3.2, min(1.0 + 0.12 * len(lanes), 6), 0.9]
+    height = 6.4 if count == 1 else sum(heights) + 2
+    picture = Figure(figsize=(13.5, height), layout="constrained")
     if count == 1:
-        picture.set_size_inches(13.5, 6.4)
         panels = picture.subplot_mosaic(
             "0T;0P", width_ratios=[2, 3], height_ratios=[3, 1 if played.trips else 3]
         )
@@ -142,12 +144,13 @@ def _draw_timeline(axes: Axes, played: Played, lanes: Sequence[tuple[str, list[T
     ticks, late = [], []
     for row, (_, trips) in enumerate(lanes):
         bars = [(trip.departs, trip.ends - trip.departs) for trip in trips]
-        colours = [played.colour(trip) for trip in trips]
+        colours = [CROWD_BAR if trip.is_crowd else played.colour(trip) for trip in trips]
         axes.broken_barh(bars, (row - 0.36, 0.72), facecolors=colours, edgecolor="white", lw=0.9)
         for order, start in (visit for trip in trips for visit in played.visits(trip)):
-            ticks.append([(start, row - 0.14), (start, row + 0.14)])
+            ticks.append([(start, row - 0.17), (start, row + 0.17)])
             late += [(start, row)] if start > order.deadline else []
-    axes.add_collection(LineCollection(ticks, colors="white", linewidths=0.7))
+    shades = ["white" if tick[0][1] < len(played.numbers) - 0.5 else style.INK for tick in ticks]
+    axes.add_collection(LineCollection(ticks, colors=shades, linewidths=0.7))
     size = min(4.5, 120 / len(lanes))
     style.dots(axes, late, mec="white", mew=0.1 * size, **style.MISSED | {"markersize": size})
     step = -(-len(lanes) // MOST_LABELS)
@@ -163,6 +166,7 @@ def _draw_releases(axes: Axes, played: Played) -> None:
     releases = [order.release for order in played.day.orders]
     axes.hist(releases, bins=30, range=(0, played.end + 1), color=style.GREY, edgecolor="white")
     axes.set_title("Releases")
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     style.time_axis(axes, played.end)
 
 
@@ -173,8 +177,9 @@ def _draw_pool(axes: Axes, played: Played) -> None:
     times = sorted({0, played.end, *changes})
     waiting = list(accumulate(changes[time] for time in times))
     axes.fill_between(times, waiting, step="post", color=style.FLEET[0], alpha=0.35, linewidth=0)
-    axes.set(title="Orders waiting at the depot", xlabel="Hours into the day", ylim=(0, None))
-    axes.yaxis.get_major_locator().set_params(integer=True, nbins=4)  # type: ignore[call-arg]
+    title = "Orders waiting at the depot" if played.trips else "Orders released so far"
+    axes.set(title=title, xlabel="Hours into the day", ylim=(0, None))
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     style.time_axis(axes, played.end)
 
 

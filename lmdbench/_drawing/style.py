@@ -1,13 +1,18 @@
 """The look that all pictures share. Red is kept for what went wrong."""
 
+import math
+import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MultipleLocator
+from matplotlib.transforms import Affine2D
 
 from lmdbench._core.places import Place
 from lmdbench._drawing.scenes import clock
@@ -60,6 +65,16 @@ def line(axes: Axes, points: Sequence[Position], **look: Any) -> None:
     axes.plot([x for x, _ in points], [y for _, y in points], **look)
 
 
+def arrows(axes: Axes, points: Sequence[Position], colour: str) -> None:
+    """An arrowhead halfway along each leg that is long enough to bear one."""
+    low, high = axes.get_xlim()
+    for (x, y), (to_x, to_y) in pairwise(points):
+        if math.hypot(to_x - x, to_y - y) > 0.1 * (high - low):
+            turn = Affine2D().rotate(math.atan2(to_y - y, to_x - x))
+            middle = (x + to_x) / 2, (y + to_y) / 2
+            dots(axes, [middle], marker=MarkerStyle(">", transform=turn), color=colour, ms=3)
+
+
 def dots(axes: Axes, points: Iterable[tuple[float, float]], **look: Any) -> None:
     pairs = list(points)
     axes.plot([x for x, _ in pairs], [y for _, y in pairs], linestyle="", **look)
@@ -77,7 +92,9 @@ def time_axis(axes: Axes, end: int, most_ticks: int = 14) -> None:
 
 def finish(figure: Figure, heading: Sequence[str], legend: dict[str, dict[str, Any]]) -> None:
     """The heading's lines above, and below a legend of the looks that the figure uses."""
-    figure.suptitle("\n".join(filter(None, heading)), x=0.01, ha="left", fontsize=11, wrap=True)
+    width = round(11 * figure.get_figwidth())  # Matplotlib's own wrapping parses dollar signs.
+    lines = [part for text in heading for part in textwrap.wrap(text, width)]
+    figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=11)
     handles = [
         Line2D([], [], **({"linestyle": "" if "marker" in look else "-"} | look))
         for look in legend.values()

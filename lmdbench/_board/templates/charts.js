@@ -37,13 +37,15 @@ function linearScale(values) {
 
 function logScale(values) {
   const exponent = (value) => Math.log10(Math.max(value, LEAST_SECONDS));
-  const low = Math.floor(Math.min(...values.map(exponent)) - 0.05);
-  const high = Math.ceil(Math.max(...values.map(exponent)) + 0.05);
-  const step = Math.ceil((high - low) / 8);
+  const low = Math.min(...values.map(exponent)) - 0.35;
+  const high = Math.max(...values.map(exponent)) + 0.35;
   const ticks = [];
-  for (let power = low; power <= high; power += step) ticks.push(10 ** power);
-  const position = (value) => (ticks.includes(value) ? Math.log10(value) : exponent(value));
-  return { ticks, share: (value) => (position(value) - low) / (high - low) };
+  for (let power = Math.floor(low); power <= high; power += Math.ceil((high - low) / 8)) {
+    ticks.push(...(high - low < 2.5 ? [1, 2, 5] : [1]).map((factor) => factor * 10 ** power));
+  }
+  const share = (value) => (exponent(value) - low) / (high - low);
+  const inRange = (tick) => tick >= LEAST_SECONDS && share(tick) >= 0 && share(tick) <= 1;
+  return { ticks: ticks.filter(inRange), share };
 }
 
 function axisTitle(axis) {
@@ -60,7 +62,7 @@ function scatter(parent, data, rows, [across, up], [width, height]) {
     role: "img",
     "aria-label": `${yAxis.title} against ${xAxis.title}`,
   });
-  const [left, right, top, bottom] = [62, width - 16, 12, height - 42];
+  const [left, right, top, bottom] = [70, width - 16, 12, height - 42];
   const xScale = (across === CPU ? logScale : linearScale)(points.map((p) => p.values[across]));
   const yScale = linearScale(points.map((p) => p.values[up]));
   const xOf = (value) => left + xScale.share(value) * (right - left);

@@ -3,12 +3,12 @@
 
 const SPOT_COLOURS = {
   open: "#1f2933",
-  "on time": "#b9c7d6",
+  "on time": "#bfe0d0",
   missed: "#d7263d",
   cancelled: "#e9c98c",
   unserved: "#7b52ab",
 };
-const HIRED = "#8a94a0";
+const HIRED = "#a3acb7";
 const SECONDS_TO_PLAY = 40;
 const replays = new Map();
 
@@ -98,8 +98,9 @@ function paint(canvas, scene, time) {
     if (moments[0][0] > time || isOver) continue;
     const [behind, ahead] = splitRide(moments, time);
     const colour = number === null ? HIRED : colourOf(number);
-    if (!scene.plans.length) painter.line(ahead, colour, 2.5 * size, [8, 7]);
-    painter.line(behind, colour, 4 * size);
+    const width = (number === null ? 2 : 5) * size;
+    if (!scene.plans.length) painter.line(ahead, colour, 0.7 * width, [8, 7]);
+    painter.line(behind, colour, width);
     couriers.push([behind.at(-1), colour]);
   }
   for (const [x, y, appears, settled, outcome] of scene.spots) {
@@ -169,7 +170,7 @@ class Player {
     showCounts(this.find(".counts"), paint(this.find("canvas"), scene, time), cost);
     this.find(".clock").textContent = clockText(time);
     const event = latest(scene.captions, time);
-    const lines = ["Solid: driven. Dashed: planned.", event && `Last event, ${event}.`, scene.note];
+    const lines = ["Dashed lines lie ahead.", event && `Last event, ${event}.`, scene.note];
     this.find(".caption").textContent = lines.filter(Boolean).join(" ");
   }
 

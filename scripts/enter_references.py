@@ -1,0 +1,143 @@
+"""Enter reference solvers on the leaderboard, as any submitter would, and audit them.
+
+    python scripts/enter_references.py [SOLVER...] [--suite NAME] [--sample N] [--jobs N]
+
+For each solver and each ranked suite of its track: run, submit, store the per-day results that
+ship with the package, and audit. Then rebuild `leaderboard.md`.
+
+Finished days stay in the work folder, so a second call does only what is left. Pass `--anew`
+for a solver that has changed since; edits to other solvers are deliberately ignored.
+"""
+
+import argparse
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lmdbench
+from lmdbench._board.entries import entry_at, folder_name, read_entry
+from lmdbench._board.marks import passed_audit
+from lmdbench._results.reference import write_reference
+from lmdbench._tracks import TRACKS
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+AUTHORS = "The lmdbench contributors"
+TAPO = "Tang, Zhou, Wang and Zhang (2025)"
+R3S2ROUTE = "Jia, Dong, Yin and He (2025)"
+REFERENCES = {
+    "myopic": ("dispatch", f"Routes the pool at every epoch. A baseline of {TAPO}."),
+    "ubp": ("dispatch", f"Waits until the pool is urgent or large. A baseline of {TAPO}."),
+    "tapo": ("dispatch", f"A learned policy for when to send the pool, after {TAPO}."),
+    "consolidate": ("dispatch", "Sends the part of the pool that is worth sending now."),
+    "tabu": ("courier", "Tabu search on distance and soft time windows, at every event."),
+    "insertion": ("courier", "Keeps its plan, and inserts requests where they cost least."),
+    "rl-svrp": ("courier", "A pointer network trained on distance, after Iklassov et al. (2023)."),
+    "r3s2route": ("courier", f"A pointer network trained for smooth routes, after {R3S2ROUTE}."),
+    "steady": ("courier", "Searches on the track's own cost, stability included."),
+}
+
+
+def command(*arguments: object, root: Path) -> bool:
+    words = [str(word) for word in arguments]
+    print("$ lmdbench", *words, flush=True)
+    return not subprocess.run([sys.executable, "-m", "lmdbench", *words], cwd=root).returncode
+
+
+def weights_of(solver: str) -> Path | None:
+    """The file that a learned solver loads by default."""
+    found = sorted((REPOSITORY / "baselines").rglob("*.safetensors"))
+    names = {solver, solver.replace("-", "_")}
+    return next((path for path in found if names & {path.stem, path.parent.name}), None)
+
+
+def head_commit() -> str:
+    words = ["git", "rev-parse", "HEAD"]
+    return subprocess.run(words, cwd=REPOSITORY, capture_output=True, text=True).stdout.strip()
+
+
+def enter(solver: str, suite: str, asked: argparse.Namespace) -> bool:
+    root, work = asked.root, asked.root / "runs" / "references"
+    entry = root / "submissions" / suite / folder_name(solver)
+    out, kept = work / f"{solver}-{suite}.json", work / "audits"
+    jobs = ["--jobs", asked.jobs] if asked.jobs else []
+    if asked.anew:
+        out.unlink(missing_ok=True)
+        for stale in entry, Path(f"{out}.partial"):
+            shutil.rmtree(stale, ignore_errors=True)
+    if not entry_at(entry):
+        run = ["run", solver, "--suite", suite, "--out", out, *jobs]
+        # Resuming is refused if the code has changed since the run broke off.
+        resumed = any(work.glob(f"{out.name}*")) and command(*run, "--resume", root=root)
+        if not (resumed or command(*run, root=root)) or not submit(solver, out, root):
+            return False
+    stored = read_entry(entry)
+    write_reference(stored.run, root / "instances" / "lmdbench_instances" / "results")
+    if asked.no_audit or passed_audit(stored):
+        return True
+    sample = ["--sample", asked.sample] if asked.sample else []
+    shared = ["--keep", kept, "--fresh-seed", fresh_seed(kept)]
+    return command("audit", solver, "--entry", entry, *sample, *shared, *jobs, root=root)
+
+
+def submit(solver: str, out: Path, root: Path) -> bool:
+    weights = weights_of(solver)
+    details = ["--name", solver, "--authors", AUTHORS, "--description", REFERENCES[solver][1]]
+    details += ["--commit", lmdbench.load_run(out).solver.commit or head_commit()]
+    details += ["--install", 'pip install ".[torch]"' if weights else "pip install ."]
+    details += ["--weights", str(weights)] if weights else []
+    return command("submit", out, *details, root=root)
+
+
+def fresh_seed(kept: Path) -> str:
+    """One secret seed for all audits, so that they share the reference's runs on fresh days."""
+    file = kept / "seed.txt"
+    if not file.exists():
+        kept.mkdir(parents=True, exist_ok=True)
+        file.write_text(str(secrets.randbits(53)))
+    return file.read_text()
+
+
+def parse_arguments(ranked: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("solvers", nargs="*", metavar="SOLVER", help="all by default")
+    parser.add_argument("--suite", action="append", choices=ranked, help="repeatable")
+    parser.add_argument("--sample", type=int, help="days per audit, at least 10; all by default")
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--anew", action="store_true", help="replace these solvers' entries")
+    parser.add_argument("--no-audit", action="store_true", help="leave the audits for later")
+    parser.add_argument("--root", type=Path, default=REPOSITORY, help="write under this folder")
+    asked = parser.parse_args()
+    asked.root = asked.root.resolve()
+    for solver in asked.solvers:
+        if solver not in REFERENCES:
+            parser.error(f"{solver} is none of {', '.join(REFERENCES)}")
+    return asked
+
+
+def main() -> int:
+    ranked = {name: suite.tracks for name, suite in lmdbench.suites().items() if suite.ranked}
+    asked = parse_arguments(list(ranked))
+    asked.root.mkdir(parents=True, exist_ok=True)
+    # A track's reference goes first: the others' audits read its stored results.
+    firsts = {track.reference for track in TRACKS.values()}
+    solvers = sorted(asked.solvers or REFERENCES, key=lambda solver: solver not in firsts)
+    if asked.anew:
+        shutil.rmtree(asked.root / "runs" / "references" / "audits", ignore_errors=True)
+    unfinished = [
+        f"{solver} on {suite}"
+        for solver in solvers
+        for suite in asked.suite or ranked
+        if REFERENCES[solver][0] in ranked[suite] and not enter(solver, suite, asked)
+    ]
+    built = command("leaderboard", root=asked.root)
+    if unfinished:
+        print("Failed or flagged:", "; ".join(unfinished), file=sys.stderr)
+    return 0 if built and not unfinished else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,149 @@
+import json
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+from msgspec.structs import replace
+from scipy import stats
+
+import lmdbench
+from lmdbench import InputError
+from lmdbench._board import standings
+from lmdbench._board.wording import figure, percent
+from lmdbench._bounds.model import Bound, Bounds
+from tests.board.entrants import AWKWARD_NAMES, SMALL, ByDeadline, enter, played, rewrite
+from tests.cli import cli
+
+PAGE = Path("leaderboard.md")
+
+
+def rows():
+    return lmdbench.leaderboard().suites[0].overall.rows
+
+
+def test_entries_rank_by_cost_and_tie_where_the_days_cannot_tell(good, poor):
+    nearly = replace(good, episodes=[poor.episodes[0], *good.episodes[1:]])
+    for name, run in {"poor": poor, "b": good, "nearly": nearly, "a": good}.items():
+        enter(run, name)
+    found = [(row.name, row.rank, row.tied) for row in rows()]
+    assert found == [("a", 1, True), ("b", 1, True), ("nearly", 1, True), ("poor", 4, False)]
+    assert "| 1= | a | replayed |" in PAGE.read_text()
+
+
+def test_the_interval_is_students_against_the_shipped_reference(good, poor, monkeypatch):
+    monkeypatch.setattr(standings, "reference_names", lambda suite: ["myopic"])
+    monkeypatch.setattr(standings, "reference_run", lambda name, suite: poor)
+    enter(good, "myopic")  # Taking the name does not make it the reference.
+    logs = ([math.log(episode.cost) for episode in run.episodes] for run in (good, poor))
+    expected = [math.expm1(end) for end in stats.ttest_rel(*logs).confidence_interval()]
+    (row,) = rows()
+    assert row.change.mean == pytest.approx(good.score / poor.score - 1)
+    assert [row.change.low, row.change.high] == pytest.approx(expected)
+
+
+def test_each_family_has_a_table_of_its_own_days(good):
+    enter(good, "good")
+    families = lmdbench.leaderboard().suites[0].families
+    assert {table.family: table.days for table in families} == lmdbench.suites()[SMALL].families
+    assert families[0].rows[0].score == pytest.approx(
+        stats.gmean([e.cost for e in good.episodes[:5]])
+    )
+
+
+def test_the_page_depends_on_neither_order_nor_place(good, poor):
+    enter(good, "good"), enter(poor, "poor")
+    enter(replace(poor, episodes=poor.episodes[::-1]), "poor", submissions="elsewhere")
+    enter(good, "good", submissions="elsewhere")
+    lmdbench.leaderboard(), lmdbench.leaderboard("elsewhere", out="other.md")
+    assert PAGE.read_bytes() == Path("other.md").read_bytes()
+
+
+def test_figures_hide_the_last_bits():
+    assert [percent(-1e-17), percent(1e300), figure(-1e-17)] == ["+0.0%", "over +9999%", "0.000"]
+
+
+def test_check_tells_a_stale_page_and_leaves_it(good, poor):
+    enter(good, "good")
+    assert not lmdbench.leaderboard(check=True).current and not PAGE.exists()
+    lmdbench.leaderboard()
+    PAGE.write_bytes(before := PAGE.read_bytes().replace(b"\n", b"\r\n"))
+    assert lmdbench.leaderboard(check=True).current
+    enter(poor, "poor")
+    assert not lmdbench.leaderboard(check=True).current and PAGE.read_bytes() == before
+
+
+def test_a_forged_or_copied_entry_stops_the_board(good):
+    folder = enter(good, "good")
+    shutil.copytree(folder, folder.with_name("copy"))
+    with pytest.raises(InputError, match="belongs in the folder"):
+        lmdbench.leaderboard()
+    shutil.rmtree(folder.with_name("copy"))
+    rewrite(folder, lambda run: run["episodes"][0].update(cost=1))
+    with pytest.raises(InputError, match="cost is 1"):
+        lmdbench.leaderboard()
+    assert not PAGE.exists()
+
+
+def test_names_and_descriptions_render_as_the_text_that_they_are(good):
+    for name in AWKWARD_NAMES:
+        enter(good, name, description=name, paper="https://example.org/a)<b>")
+    lmdbench.leaderboard()
+    tokens = MarkdownIt("commonmark").enable("table").parse(PAGE.read_text(encoding="utf-8"))
+    inlines = [token.children for token in tokens if token.type == "inline"]
+    texts = ["".join(part.content for part in parts) for parts in inlines]
+    for name in AWKWARD_NAMES:
+        assert texts.count(name) == 9 and f"Description: {name}" in texts
+    parts = [part for parts in inlines for part in parts]
+    assert not {"html_inline", "image", "em_open"} & {part.type for part in parts}
+    links = {part.attrs["href"] for part in parts if part.type == "link_open"}
+    assert links == {"https://example.org/a%29%3Cb%3E"}
+
+
+def test_a_private_board_ranks_own_days_with_their_bounds(good, own_days):
+    enter(good, "public")
+    runs = {load: played(ByDeadline, instances=own_days, options={"load": load}) for load in (1, 6)}
+    for load, run in runs.items():
+        enter(run, f"load {load}", instances=own_days)
+    bounds = [
+        Bound(
+            **{key: getattr(e, key) for key in ("instance", "track", "family", "hash")},
+            lower=e.cost / 4,
+            upper=e.cost,
+            optimal=False,
+        )
+        for e in runs[6].episodes
+    ]
+    Bounds(bounds=bounds).save("bounds.json")
+    board = lmdbench.leaderboard(instances=own_days, bounds="bounds.json")
+    assert [table.track for table in board.suites] == ["dispatch", "courier"]
+    gaps = {row.name: row.gap for row in board.suites[0].overall.rows}
+    assert gaps["load 6"] == pytest.approx(0.75) != gaps["load 1"]
+    assert board.suites[0].reference == board.suites[0].overall.rows[0].name
+    assert board.skipped == [Path("submissions", SMALL, "public")]
+    assert len(lmdbench.leaderboard().skipped) == 4
+    with pytest.raises(InputError, match="exactly these days"):
+        lmdbench.leaderboard(instances=own_days[:2])
+
+
+def test_a_newcomer_gets_from_a_solver_to_a_board_in_an_empty_folder(tmp_path):
+    def status(*arguments):
+        done = cli(*arguments, cwd=tmp_path)
+        assert "Traceback" not in done.stderr
+        return done.returncode
+
+    Path("mine.py").write_text(
+        "def dispatch(state):\n"
+        "    return {c.id: [o.id] for c, o in zip(state.couriers, state.orders)}\n"
+    )
+    assert status("run", "mine", "--suite", SMALL, "--jobs", 1, "--out", "run.json") == 0
+    submitted = cli("submit", "run.json", "--name", "mine", cwd=tmp_path)
+    assert "pull request" in submitted.stdout and "Left empty: authors" in submitted.stderr
+    assert status("submit", "run.json", "--name", "mine") == 2
+    assert status("leaderboard", "--check") == 1
+    board = json.loads(cli("leaderboard", "--json", cwd=tmp_path).stdout)
+    assert board["suites"][0]["overall"]["rows"][0]["score"] == lmdbench.load_run("run.json").score
+    assert status("leaderboard", "--check") == 0
+    rewrite(Path("submissions", SMALL, "mine"), lambda run: run["episodes"].pop())
+    assert status("leaderboard") == 1

@@ -1,0 +1,146 @@
+import math
+from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib.image import imread
+from msgspec.structs import replace
+
+import lmdbench
+from lmdbench import InputError, Matrix, Point
+from lmdbench._core.atlas import travel_on
+from lmdbench._drawing import courier, dispatch
+from lmdbench._drawing.streets import Streets
+from lmdbench._results.replay import replay
+from lmdbench.testing import conformance_days
+from tests.board.entrants import ByDeadline, enter, played
+from tests.cli import cli
+
+DRAWINGS = {"dispatch": dispatch, "courier": courier}
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def smoke():
+    return played(ByDeadline, "smoke-v1")
+
+
+def texts(path):
+    return [node.text for node in ElementTree.parse(path).iter() if node.tag.endswith("}text")]
+
+
+def without_coordinates(day):
+    places = [day.depot, *day.orders]
+    lengths = travel_on(day.metric).distances(places, places).tolist()
+    orders = tuple(replace(o, x=None, y=None, row=row) for row, o in enumerate(day.orders, 1))
+    return replace(day, metric=Matrix(lengths), depot=Point(row=0), orders=orders, crowd=())
+
+
+def test_a_way_on_a_grid_keeps_to_the_streets_and_is_as_long_as_it_is_scored():
+    detours = 0
+    for day in lmdbench.generate("40-2-1-B-O", count=4):
+        streets = Streets(day.metric, (day.depot, *day.orders))
+        for origin, target in pairwise(day.orders):
+            legs = list(pairwise(streets.line([origin, target])))
+            assert sum(math.dist(*leg) for leg in legs) == streets.travel.distance(origin, target)
+            detours += len(legs) > 2
+            for (x, y), (to_x, to_y) in legs:
+                assert x == to_x or y == to_y
+                assert not any(
+                    min(x, to_x) < b.x_max and b.x_min < max(x, to_x)
+                    and min(y, to_y) < b.y_max and b.y_min < max(y, to_y)
+                    for b in day.metric.blocked
+                )  # fmt: skip
+    assert detours > 5
+
+
+def test_estimated_positions_keep_the_distances():
+    day = without_coordinates(lmdbench.generate("10-2-1-A-S")[0])
+    streets = Streets(day.metric, (day.depot, *day.orders))
+    for a, b in pairwise(day.orders):
+        drawn = math.dist(streets.at(a), streets.at(b))
+        assert drawn == pytest.approx(streets.travel.distance(a, b), abs=5)
+
+
+def test_a_scene_agrees_with_the_evaluator(smoke):
+    for episode in smoke.episodes:
+        day, metrics = smoke.day(episode), episode.metrics
+        scene = DRAWINGS[day.track].scene(day, episode.decisions)
+        outcomes = [spot.outcome for spot in scene.spots]
+        for ride in scene.rides:
+            assert all(a[0] <= b[0] for a, b in pairwise(ride.moments))
+        if day.track == "courier":
+            assert outcomes.count("missed") == metrics["early_count"] + metrics["late_count"]
+        else:
+            assert outcomes.count("on time") / len(day.orders) == metrics["on_time_rate"]
+            spans = [(ride.moments[0][0], ride.moments[-1][0]) for ride in scene.rides]
+            assert spans == [(t.departs, t.ends) for t in replay(day, episode.decisions).trips]
+
+
+def test_every_corner_of_the_format_can_be_drawn():
+    class OneAtATime(ByDeadline):
+        def dispatch(self, state):
+            pairs = ((c, o) for c in state.couriers for o in state.orders if o.size <= c.capacity)
+            return next(({c.id: [o.id]} for c, o in pairs), {})
+
+    run = played(OneAtATime, instances=conformance_days())
+    assert not run.failed
+    for episode in run.episodes:
+        day = run.day(episode)
+        drawing = DRAWINGS[day.track]
+        assert len(drawing.scene(day, episode.decisions).spots) == len(
+            day.orders if day.track == "dispatch" else courier.Played(day, []).requests
+        )
+        assert len(drawing.figure(day, episode.decisions, [day.name]).axes) >= 2
+
+
+def test_a_courier_picture_has_a_map_for_each_plan(smoke):
+    episode = next(episode for episode in smoke.episodes if episode.track == "courier")
+    shown = texts(lmdbench.plot(smoke, "day.svg", day=episode.instance))
+    times = [text.split()[0] for text in shown if "  " in text and text[0].isdigit()]
+    assert times == [f"{answer.time // 3600}:00" for answer in episode.decisions]
+    assert f"ByDeadline on {episode.instance}: cost {episode.cost:,.1f}" in shown
+
+
+def test_an_entry_on_own_days_without_coordinates_is_drawn_with_its_name_as_text():
+    day = replace(without_coordinates(lmdbench.generate("10-2-1-A-S")[0]), name=r"$\x$ <b> 東京")
+    folder = enter(played(ByDeadline, instances=[day]), "mine", instances=[day])
+    with pytest.raises(InputError, match="--instances"):
+        lmdbench.plot(folder)
+    shown = "\n".join(texts(lmdbench.plot(folder, "day.svg", instances=[day])))
+    assert day.name in shown and "positions are estimated" in shown and "\nf2\n" in shown
+
+
+def test_a_failed_day_is_drawn_up_to_its_failure():
+    class Stumbles(ByDeadline):
+        def dispatch(self, state):
+            return super().dispatch(state) if state.time <= 1200 else {"nobody": []}
+
+    run = played(Stumbles, "smoke-v1", limit=1)
+    shown = "\n".join(texts(lmdbench.plot(run, "day.svg")))
+    assert "Failed: " in shown and "leaving 0:20 to 0:20" in shown and "not sent" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"day": "smoke-10-mixed-1"}, "did you mean"),
+        ({"seed": 9}, "no episode"),
+        ({"out": "day.jpg"}, "must end in"),
+    ],
+)
+def test_a_bad_choice_gets_a_sentence(smoke, arguments, words):
+    with pytest.raises(InputError, match=words):
+        lmdbench.plot(smoke, **arguments)
+
+
+def test_the_command_draws_an_instance_file_under_its_name(tmp_path):
+    (day,) = lmdbench.generate("10-mixed")
+    lmdbench.write_days([day], "days")
+    assert cli("plot", "days", cwd=tmp_path).stdout == f"Wrote {day.name}.png\n"
+    assert imread(Path(f"{day.name}.png"))[..., :3].std() > 0.03
