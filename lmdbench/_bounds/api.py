@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
 from os import PathLike
@@ -12,19 +13,22 @@ import msgspec
 from lmdbench._bounds.model import Bound, Bounds, DayBound, tighter
 from lmdbench._bounds.store import load_bounds
 from lmdbench._core.errors import InputError
+from lmdbench._core.files import require_replaceable
 from lmdbench._core.progress import progress_bar
-from lmdbench._days.files import day_hash
-from lmdbench._days.selection import Instances, Names, load_days
+from lmdbench._days.files import day_hash, read_days
+from lmdbench._days.selection import Instances, Names, select
 from lmdbench._days.suites import frozen_days
 from lmdbench._results.replay import replay
+from lmdbench._running.parallel import parallel_map
 from lmdbench._tracks import TRACKS, Day
 
 TIME_LIMIT = 30.0
+SECONDS_BETWEEN_SAVES = 2.0
 
 
 def bound(
-    *,
     suite: Names = None,
+    *,
     family: Names = None,
     limit: int | None = None,
     instances: Instances = None,
@@ -38,21 +42,19 @@ def bound(
     """A proven `lower` and a replayed hindsight schedule, `upper`, for each chosen day.
 
     `time_limit` is in CPU seconds per day; any limit gives valid bounds. `out` is written anew
-    as each day finishes. With `tighten`, the days already in it stay, and none gets worse.
+    as days finish. With `tighten`, the days already in it stay, and none gets worse.
     """
-    from lmdbench._running.parallel import parallel_map
-
     if not 0 < time_limit < math.inf:
         raise InputError(f"the time limit is {time_limit}, but must be a number of seconds above 0")
     if tighten and out is None:
         raise InputError("there is nothing to tighten without a file to write to")
-    days = load_days(suite, family=family, limit=limit, instances=instances)
-    hashes = [day_hash(day) for day in days]
+    days = select(suite, family, limit, instances)
+    if out is not None:
+        _require_spare(Path(out), days)
     old = load_bounds(out) if tighten and out and Path(out).exists() else Bounds(bounds=[])
     found = {bound.hash: bound for bound in old.bounds}
-    order = list(dict.fromkeys([*found, *hashes]))
-    own = {key: day for key, day in zip(hashes, days, strict=True) if key not in frozen_days()}
-    own = old.days | own
+    order = list(dict.fromkeys([*found, *days]))
+    own = old.days | {key: day for key, day in days.items() if key not in frozen_days()}
 
     def so_far() -> Bounds:
         return Bounds(
@@ -60,14 +62,30 @@ def bound(
             days={key: day for key, day in own.items() if key in found},
         )
 
-    work = partial(bound_day, time_limit=time_limit)
-    with progress_bar("bound", len(days), shown=progress) as advance:
-        for _, new in parallel_map(work, days, jobs=jobs, cluster=cluster):
-            found[new.hash] = tighter(found[new.hash], new) if new.hash in found else new
-            if out is not None:
-                so_far().save(out)
-            advance()
+    work, saved = partial(bound_day, time_limit=time_limit), -math.inf
+    try:
+        with progress_bar("bound", len(days), shown=progress) as advance:
+            for _, new in parallel_map(work, list(days.values()), jobs=jobs, cluster=cluster):
+                found[new.hash] = tighter(found[new.hash], new) if new.hash in found else new
+                if out is not None and time.monotonic() > saved + SECONDS_BETWEEN_SAVES:
+                    so_far().save(out)
+                    saved = time.monotonic()
+                advance()
+    finally:
+        if out is not None and saved > -math.inf:
+            so_far().save(out)
     return so_far()
+
+
+def _require_spare(out: Path, days: Mapping[str, Day]) -> None:
+    """Refuse, before any work, to write over one of the days."""
+    require_replaceable(out)
+    try:
+        held = read_days(out)
+    except InputError:
+        return
+    if day_hash(held[0]) in days:
+        raise InputError(f"{out}: this is the file of the day {held[0].name}; save to another")
 
 
 def bound_day(day: Day, time_limit: float) -> Bound:

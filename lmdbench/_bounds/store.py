@@ -64,6 +64,11 @@ def load_bounds(path: str | PathLike[str]) -> Bounds:
     if not isinstance(days, dict):
         raise InputError(f"{source}: days is {show(days)}, but must map hashes to days")
     bounds = convert({**data, "days": {}}, Bounds, source)
+    for index, bound in enumerate(bounds.bounds):
+        if bound.lower > bound.upper:
+            raise InputError(
+                f"{source}: bounds[{index}].lower is {bound.lower}, above its upper {bound.upper}"
+            )
     bounds.days.update(
         (key, parse_day(day, f"{source}: days.{key[:12]}")) for key, day in days.items()
     )

@@ -84,7 +84,7 @@ def _sweep(
         frontier = np.quantile(departs, done)
         search.board.frontier[0] = frontier
         lead = (departs - frontier) / max(1.0, trips["busy"].mean())
-        near = np.flatnonzero((-BEHIND <= lead) & (lead <= AHEAD))
+        near = np.flatnonzero((lead >= -BEHIND) & (lead <= AHEAD))
         if len(near):
             seeds = draw.choice(near, MOVES_AT_ONCE)
             warmth = (lead[seeds] + BEHIND) / (BEHIND + AHEAD)

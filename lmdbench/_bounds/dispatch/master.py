@@ -76,7 +76,7 @@ class Master:
             self._usage, self.prices = result.primal_solution, prices
 
     def _program(self) -> Any:
-        """The fixed columns buy an order's cover at the top of its box, or sell it at the bottom."""
+        """Fixed columns buy cover for an order at the top of its box, or sell it at the bottom."""
         centre, charge = self.prices[: self._orders], self._relaxation.day.orders["charge"]
         high = np.minimum(centre + self._box, charge)
         low = np.clip(centre - self._box, 0.0, high)

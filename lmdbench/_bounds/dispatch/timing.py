@@ -1,13 +1,12 @@
 """The CP-SAT model that chooses among given trips and times them, under the true rules."""
 
 import math
-import threading
-import time
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 from ortools.sat.python import cp_model
 
+from lmdbench._bounds.cpsat import solve_until
 from lmdbench._bounds.dispatch.arrays import Arrays
 from lmdbench._bounds.dispatch.hindsight import Run
 
@@ -147,23 +146,13 @@ class Model:
 
     def solve(self, deadline: float) -> tuple[float, list[Run] | None]:
         """A bound on the units of any schedule of these trips, and the best one found."""
-        solver, done = cp_model.CpSolver(), threading.Event()
+        solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
-        solver.parameters.catch_sigint_signal = False
+        # These steps take longer than they save on so many small choices.
         solver.parameters.cp_model_presolve = False
         solver.parameters.cp_model_probing_level = 0
         solver.parameters.symmetry_level = 0
-
-        def watch() -> None:  # CP-SAT's own limit counts wall time.
-            while not done.wait(0.02):
-                if time.process_time() > deadline:
-                    solver.stop_search()
-
-        threading.Thread(target=watch, daemon=True).start()
-        try:
-            status = solver.solve(self._model)
-        finally:
-            done.set()
+        status = solve_until(solver, self._model, deadline)
         if status == cp_model.INFEASIBLE:
             return math.inf, None
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
