@@ -1,0 +1,60 @@
+"""Hindsight bounds for a courier day."""
+
+from functools import cache
+from time import process_time
+
+import numpy as np
+
+from lmdbench._bounds.courier.cases import every_route, least_instability
+from lmdbench._bounds.courier.hindsight import search
+from lmdbench._bounds.courier.proof import TOLERANCE, Proof
+from lmdbench._bounds.courier.schedules import play
+from lmdbench._bounds.courier.timeline import lay_out
+from lmdbench._bounds.courier.walks import Ascent, Walks
+from lmdbench._bounds.model import DayBound
+from lmdbench._days.generation import generate
+from lmdbench.courier import Day
+
+SEARCH_SHARE = 0.3
+
+
+def bound_day(day: Day, time_limit: float) -> DayBound:
+    """Bounds in about `time_limit` seconds of CPU, not counting the compiling of kernels."""
+    _compile()
+    deadline = process_time() + time_limit
+    timeline = lay_out(day)
+    schedule = search(timeline, SEARCH_SHARE * time_limit)
+    upper, decisions = play(day, schedule)
+    lower, relaxed = least_instability(timeline), ""
+    if (case := every_route(timeline)) is not None:
+        proof = Proof(timeline, case, max(upper - lower, 0.0))
+        for found in proof.tighten(deadline):
+            upper, decisions = min((upper, decisions), play(day, found), key=lambda pair: pair[0])
+        lower += proof.lower
+        relaxed = _describe(day, proof)
+    if lower >= upper * (1 - 2 * TOLERANCE):
+        return DayBound(lower=upper, upper=upper, optimal=True, decisions=decisions)
+    lower *= 1 - TOLERANCE
+    return DayBound(lower=lower, upper=upper, optimal=False, relaxed=relaxed, decisions=decisions)
+
+
+def _describe(day: Day, proof: Proof) -> str:
+    if proof.ignores_turns:
+        route = "turns, windows and the order of stops are left out"
+    else:
+        route = "a route is relaxed to a walk that bears the load only as a least number of trips"
+        route += ", with no windows" if proof.ignores_windows else ""
+    if not day.events or not day.weights.instability:
+        return route
+    return f"stability is relaxed to the edges that new requests must add; {route}"
+
+
+@cache
+def _compile() -> None:
+    (day,) = generate("10-mixed", purpose="train")
+    assert isinstance(day, Day)
+    timeline = lay_out(day)
+    search(timeline, 0.0)
+    case = every_route(timeline)
+    assert case is not None
+    Walks(timeline).ascend(case, Ascent(np.zeros(len(timeline.service)), 1.0))

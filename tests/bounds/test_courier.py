@@ -1,0 +1,139 @@
+"""The courier's bounds against brute force through the evaluator."""
+
+import math
+import random
+from functools import cache
+
+import msgspec
+import numpy as np
+import pytest
+
+import lmdbench
+from lmdbench._bounds.courier import bound_day
+from lmdbench._bounds.courier.cases import Case, every_route, least_instability
+from lmdbench._bounds.courier.circuit import Circuit
+from lmdbench._bounds.courier.schedules import play, schedule_cost
+from lmdbench._bounds.courier.timeline import lay_out
+from lmdbench._bounds.courier.walks import Ascent, Walks
+from lmdbench._results.replay import replay
+from lmdbench.courier import Simulator
+from tests.bounds.courier_days import optimum, tiny_day
+
+SLACK = 1e-9
+
+
+@cache
+def solved(seed):
+    day = tiny_day(seed, requests=4, events=1) if seed % 10 == 0 else tiny_day(seed)
+    return day, optimum(day)
+
+
+def random_play(day, draw):
+    simulator = Simulator(day)
+    while not simulator.done:
+        plan = [request.id for request in simulator.state().requests] + [0] * draw.randint(0, 3)
+        simulator.apply(draw.sample(plan, len(plan)))
+    return simulator
+
+
+def own_case(simulator):
+    trips = sum(stop.id == 0 for stop in simulator.stops) - 1
+    served = len(simulator.stops) - trips - 1
+    return Case(range(served, served + 1), range(trips, trips + 1))
+
+
+def cost_without_stability(day, simulator):
+    score = simulator.result()
+    return score.cost - day.weights.instability * (1 - score.metrics["stability"])
+
+
+def test_the_optimum_lies_between_the_bounds_and_equals_them_where_that_is_claimed():
+    proved = 0
+    for seed in range(240):
+        day, best = solved(seed)
+        bound = bound_day(day, 5.0)
+        assert bound.lower <= best + SLACK, seed
+        assert best <= bound.upper == replay(day, bound.decisions).result().cost, seed
+        assert bound.optimal == (bound.lower == bound.upper), seed
+        assert bound.optimal or bound.relaxed, seed
+        proved += bound.optimal
+    assert proved >= 140
+
+
+def test_no_time_at_all_still_gives_valid_bounds():
+    for seed in range(240):
+        day, best = solved(seed)
+        bound = bound_day(day, 1e-9)
+        assert bound.lower - SLACK <= best <= bound.upper, seed
+
+
+def test_the_circuit_alone_admits_every_route_that_the_evaluator_drives():
+    for seed in range(60):
+        day = tiny_day(seed, requests=4, events=4)
+        simulator = random_play(day, random.Random(seed))
+        if len(simulator.stops) > 1:
+            cost = cost_without_stability(day, simulator)
+            outcome = Circuit(lay_out(day), own_case(simulator), 2 * cost + 1).solve(10.0)
+            assert outcome.lower <= cost + SLACK, seed
+
+
+def test_any_prizes_bound_any_route():
+    for seed in range(150):
+        day, draw = tiny_day(seed, requests=5, events=5), random.Random(seed)
+        timeline = lay_out(day)
+        if (root := every_route(timeline)) is None:
+            continue
+        routes = [random_play(day, draw) for _ in range(8)]
+        best = min(routes, key=lambda simulator: cost_without_stability(day, simulator))
+        walks, case = Walks(timeline), own_case(best)
+        ascent = Ascent(np.random.default_rng(seed).normal(30, 50, walks.nodes), 20.0)
+        for _ in range(15):
+            walks.ascend(case, ascent)
+        for route in routes:
+            other, cost = own_case(route), cost_without_stability(day, route)
+            assert other.served[0] in root.served, seed
+            assert other.trips[0] in root.trips, seed
+            assert walks.transfer(ascent, case, other) <= cost + SLACK, seed
+            assert least_instability(timeline) <= route.result().cost - cost + SLACK, seed
+
+
+def test_the_compiled_cost_of_a_schedule_is_the_evaluators():
+    drivable = 0
+    for seed in range(600):
+        day = tiny_day(seed, requests=6, events=6)
+        timeline = lay_out(day)
+        schedule = np.append(np.random.default_rng(seed).permutation([0, 0, *range(1, 7)]), 0)
+        cost = schedule_cost(timeline, schedule, np.zeros((2, 7), dtype=np.int64), True)
+        if math.isfinite(cost):
+            assert cost == pytest.approx(play(day, schedule)[0], rel=1e-9, abs=1e-9), seed
+            drivable += 1
+    assert drivable > 400
+
+
+def test_a_day_without_events_or_coinciding_points_is_proved_optimal():
+    (day,) = lmdbench.generate("10-mixed", purpose="validate")
+    day = msgspec.structs.replace(day, requests=day.requests[:5], events=())
+    bound = bound_day(day, 20.0)
+    assert bound.optimal
+    assert bound.lower == pytest.approx(optimum(day), rel=1e-12)
+
+
+def test_a_day_without_requests_costs_nothing():
+    bound = bound_day(tiny_day(0, requests=0, events=0), 1.0)
+    assert (bound.lower, bound.upper, bound.optimal, bound.decisions) == (0, 0, True, [])
+
+
+def test_relaxed_stability_is_reported():
+    (day,) = lmdbench.generate("10-new", purpose="validate")
+    bound = bound_day(day, 0.3)
+    assert 0 < bound.lower < bound.upper
+    assert "stability is relaxed" in bound.relaxed
+
+
+def test_a_day_too_large_for_walks_gets_a_bound_above_zero():
+    (source,) = lmdbench.generate("100-new", purpose="validate")
+    extra = [msgspec.structs.replace(r, id=r.id + 500, x=r.y, y=r.x) for r in source.requests]
+    day = msgspec.structs.replace(source, requests=(*source.requests, *extra))
+    bound = bound_day(day, 0.1)
+    assert 0 < bound.lower < bound.upper
+    assert "left out" in bound.relaxed
