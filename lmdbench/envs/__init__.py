@@ -5,10 +5,20 @@ Importing this module registers the ids, such as `lmdbench/Wave-v1`.
 
 import gymnasium
 
+from lmdbench.envs._courier import CourierEnv, CourierPolicy
 from lmdbench.envs._orders import HoldEnv, HoldPolicy, PrizeEnv, PrizePolicy
 from lmdbench.envs._wave import WaveEnv, WavePolicy
 
-__all__ = ["HoldEnv", "HoldPolicy", "PrizeEnv", "PrizePolicy", "WaveEnv", "WavePolicy"]
+__all__ = [
+    "CourierEnv",
+    "CourierPolicy",
+    "HoldEnv",
+    "HoldPolicy",
+    "PrizeEnv",
+    "PrizePolicy",
+    "WaveEnv",
+    "WavePolicy",
+]
 
-for _name in ("Wave", "Hold", "Prize"):
+for _name in ("Wave", "Hold", "Prize", "Courier"):
     gymnasium.register(f"lmdbench/{_name}-v1", entry_point=f"lmdbench.envs:{_name}Env")

@@ -1,0 +1,1 @@
+"""Training the pointer network, for both RL-SVRP and R3S2Route."""
