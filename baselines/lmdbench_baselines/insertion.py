@@ -3,12 +3,10 @@
 from lmdbench.courier import DemandEvent, Setting, State, WindowEvent
 from lmdbench_baselines._tours.inserting import insert, insert_missing
 from lmdbench_baselines._tours.problem import (
-    Objective,
     as_plan,
     build_problem,
-    exact_windows,
-    miss_price,
     old_tour,
+    preview_objective,
     sample_state,
 )
 
@@ -28,10 +26,3 @@ class Insertion:
                 if request.id in changed:
                     tour = insert(problem, tour[tour != node], node)
         return as_plan(state, tour)
-
-
-def preview_objective(state: State) -> Objective:
-    """The day's cost if no further event comes, less the part that no plan can change."""
-    weights = state.setting.weights
-    instability = weights.instability / (len(state.similarities) + 1) if state.event else 0.0
-    return Objective(float(weights.turning), instability, 0.0, exact_windows(miss_price(state)))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmdbench import InputError
 from lmdbench.courier import Setting, State
 from lmdbench.routing import kernel
 from lmdbench_baselines._tours.costs import Trail, cost_from, retrace
@@ -17,6 +16,7 @@ from lmdbench_baselines._tours.moves import (
     make_move,
     with_spare_refills,
 )
+from lmdbench_baselines._tours.options import check_budget, check_switch
 from lmdbench_baselines._tours.problem import (
     Objective,
     Problem,
@@ -47,10 +47,8 @@ class Tabu:
     windows: bool = True
 
     def __post_init__(self) -> None:
-        if type(self.iterations) is not int or self.iterations < 0:
-            raise InputError(f"iterations is {self.iterations!r}, but must be a whole number")
-        if not isinstance(self.windows, bool):
-            raise InputError(f"windows is {self.windows!r}, but must be true or false")
+        check_budget("iterations", self.iterations)
+        check_switch("windows", self.windows)
 
     def start(self, setting: Setting) -> None:
         self._random = np.random.default_rng(setting.seed % 2**64)

@@ -73,7 +73,7 @@ def test_the_circuit_alone_admits_every_route_that_the_evaluator_drives():
         simulator = random_play(day, random.Random(seed))
         if len(simulator.stops) > 1:
             cost = cost_without_stability(day, simulator)
-            outcome = Circuit(lay_out(day), own_case(simulator), 2 * cost + 1).solve(10.0)
+            outcome = Circuit(lay_out(day), own_case(simulator), 2 * cost + 1).solve(math.inf)
             assert outcome.lower <= cost + SLACK, seed
 
 

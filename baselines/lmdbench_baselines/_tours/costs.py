@@ -8,6 +8,9 @@ import numpy as np
 from lmdbench.routing import kernel
 from lmdbench_baselines._tours.problem import NOWHERE, Problem, Progress, Tour
 
+USUAL_TURN = 70.0
+"""Degrees, which stand in for a planned turn as far as that is not trusted."""
+
 Trail = list[Progress]
 """The progress before each position of a tour, so that a change is priced from where it begins."""
 
@@ -21,7 +24,9 @@ def _travel(problem: Problem, at: Progress, node: int) -> Progress:
     heading, degrees, corners = at.heading, at.degrees, at.corners
     if leg["heading"] != NOWHERE:
         if heading != NOWHERE:
-            degrees += 180 - abs(180 - abs(leg["heading"] - heading))
+            trust = problem.objective.periods[np.uint64(at.period)]["trust"]
+            turn = 180 - abs(180 - abs(leg["heading"] - heading))
+            degrees += trust * turn + (1 - trust) * USUAL_TURN
             corners += 1
         heading = leg["heading"]
     return Progress(
@@ -52,8 +57,7 @@ def _serve(problem: Problem, before: Progress, node: int) -> Progress:
     else:
         outside = max(outside, request["start"] - begins)
     missed = min(max(0.5 + (outside - 0.5) * period["sharpness"], 0.0), 1.0)
-    penalty = period["base"] + period["price"] * missed
-    penalty += problem.objective.per_second * max(outside, 0)
+    penalty = period["price"] * missed + problem.objective.per_second * max(outside, 0)
     return Progress(
         node,
         begins + request["service"],

@@ -18,16 +18,16 @@ NEIGHBOURS = 12
 
 LEG = np.dtype([("price", "f8"), ("heading", "f8"), ("seconds", "i8"), ("old", "i8")])
 NODE = np.dtype([("demand", "i8"), ("start", "i8"), ("end", "i8"), ("service", "i8")])
-PERIOD = np.dtype([("until", "i8"), ("price", "f8"), ("base", "f8"), ("sharpness", "f8")])
+PERIOD = np.dtype([("until", "i8"), ("price", "f8"), ("sharpness", "f8"), ("trust", "f8")])
 
 
 class Objective(NamedTuple):
     """What a search minimises besides distance.
 
     `turning` is the price of a degree of mean turning, and `instability` that of losing every
-    edge at this event. A visit that starts out in one of the `periods` costs its `base`, plus its
-    `price` if the window is missed, plus `per_second` outside it. The step from kept to missed
-    is spread over `1 / sharpness` seconds.
+    edge at this event. A missed window costs `per_second` outside it, plus the `price` of the
+    period in which the courier sets out for it. In that period the step from kept to missed is
+    spread over `1 / sharpness` seconds, and a turn counts by the share `trust`.
     """
 
     turning: float
@@ -66,13 +66,20 @@ class Problem(NamedTuple):
 
 def exact_windows(price: float) -> Records:
     """One period for the whole day, in which each missed window costs `price`."""
-    return np.array([(np.iinfo(np.int64).max, price, 0.0, 1.0)], dtype=PERIOD)
+    return np.array([(np.iinfo(np.int64).max, price, 1.0, 1.0)], dtype=PERIOD)
 
 
 def miss_price(state: State) -> float:
     """What one more missed window adds to the day's cost, if no request comes or goes."""
     served = sum(stop.id != 0 for stop in state.stops)
     return state.setting.weights.violation / (served + len(state.requests))
+
+
+def preview_objective(state: State) -> Objective:
+    """The day's cost if no further event comes, less the part that no plan can change."""
+    weights = state.setting.weights
+    instability = weights.instability / (len(state.similarities) + 1) if state.event else 0.0
+    return Objective(float(weights.turning), instability, 0.0, exact_windows(miss_price(state)))
 
 
 def build_problem(state: State, objective: Objective) -> Problem:

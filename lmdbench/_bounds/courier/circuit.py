@@ -6,8 +6,6 @@ one version for each stretch of time in which it stays the same.
 
 import math
 from itertools import groupby, permutations
-from threading import Event, Thread
-from time import process_time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +13,7 @@ from ortools.sat.python import cp_model
 
 from lmdbench._bounds.courier.cases import Case
 from lmdbench._bounds.courier.timeline import Ints, Timeline, releases, required, servable, turns
+from lmdbench._bounds.cpsat import solve_until
 
 UNITS = 2**42
 """Whole units of cost up to the ceiling. Each price is rounded down to one."""
@@ -23,10 +22,9 @@ Variable = Any
 
 
 class Outcome(NamedTuple):
-    """No route of the case costs less than `lower`. If `settled`, more time would not raise it."""
+    """No route of the case costs less than `lower`. `schedule` is the best found, if any."""
 
     lower: float
-    settled: bool
     schedule: Ints | None
 
 
@@ -42,22 +40,23 @@ class Circuit:
         self._add_turns()
         self._add_times_and_loads()
 
-    def solve(self, seconds: float) -> Outcome:
+    def solve(self, deadline: float) -> Outcome:
+        """Search until `time.process_time()` passes the deadline."""
         scale = UNITS / self._ceiling
         cost = sum(math.floor(min(price * scale, UNITS)) * chosen for chosen, price in self._costs)
         self._model.add(cost <= UNITS)
         self._model.minimize(cost)
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
-        status = _solve_within(solver, self._model, seconds)
+        status = solve_until(solver, self._model, deadline)
         if status == cp_model.MODEL_INVALID:
-            return Outcome(0.0, True, None)  # Times so large that their sums overflow.
+            return Outcome(0.0, None)  # Times so large that their sums overflow.
         if status == cp_model.INFEASIBLE:
-            return Outcome(self._ceiling, True, None)
+            return Outcome(self._ceiling, None)
         schedule = None if status == cp_model.UNKNOWN else self._schedule(solver)
         # One unit per term covers the floating-point error in the prices themselves.
         lower = (solver.best_objective_bound - 6 * len(self._requests)) / scale
-        return Outcome(min(lower, self._ceiling), status == cp_model.OPTIMAL, schedule)
+        return Outcome(min(lower, self._ceiling), schedule)
 
     def _add_arcs(self) -> None:
         """`_legs` are the legs driven, `_refills` the pairs with the depot between them."""
@@ -167,19 +166,3 @@ class Circuit:
             route += after.pop(route[-1])
         skipped = [node for node in range(1, len(self._timeline.service)) if node not in route]
         return np.array([*route, *skipped, 0])
-
-
-def _solve_within(solver: cp_model.CpSolver, model: cp_model.CpModel, seconds: float) -> Any:
-    """CP-SAT's own limit is on the wall clock, so a thread watches the CPU time."""
-    deadline, finished = process_time() + seconds, Event()
-
-    def watch() -> None:
-        while not finished.wait(0.05):
-            if process_time() >= deadline:
-                solver.stop_search()
-
-    Thread(target=watch, daemon=True).start()
-    try:
-        return solver.solve(model)
-    finally:
-        finished.set()

@@ -84,7 +84,7 @@ class Proof:
         from lmdbench._bounds.courier.circuit import Circuit  # OR-Tools is slow to import.
 
         circuit = Circuit(self._timeline, branch.case, self._ceiling)
-        outcome = circuit.solve(deadline - process_time())
+        outcome = circuit.solve(deadline)
         branch.lower, branch.settled = max(branch.lower, outcome.lower), True
         if outcome.schedule is not None:
             yield outcome.schedule

@@ -160,7 +160,7 @@ def _idle(at: Courier, until: int) -> Courier:
 @inner
 def _busy(timeline: Timeline, schedule: Ints, first: int, phase: int) -> bool:
     """Whether a request is open, which leaves the courier no way to wait."""
-    for position in range(first, len(schedule)):  # noqa: SIM110 (Numba has no generators here)
+    for position in range(first, len(schedule)):
         if timeline.versions[phase, schedule[position]]["status"] == OPEN:
             return True
     return False

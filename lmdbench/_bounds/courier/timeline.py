@@ -89,7 +89,7 @@ def _versions(day: Day, requests: list[Request]) -> NDArray[np.void]:
 
 
 def servable(timeline: Timeline) -> NDArray[np.bool_]:
-    """By phase and node, whether a courier can set out for it. No one leaves between tied events."""
+    """By phase and node, whether a courier can set out for it; never between tied events."""
     lasting = np.diff(timeline.times) > 0
     can: NDArray[np.bool_] = (timeline.versions["status"] == OPEN) & lasting[:, None]
     return can

@@ -20,7 +20,7 @@ ROUNDING = 1e-12
 
 
 class Tariff(NamedTuple):
-    """The price of [from, to] less the prize there, of a turn at [node, from, to], and of a miss."""
+    """Prices of a leg [from, to] less its prize, of a turn [node, from, to], and of a miss."""
 
     legs: Floats
     turns: Floats

@@ -1,0 +1,67 @@
+"""Simulated annealing on the whole ranked cost, with the far end of the plan discounted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmdbench.courier import Setting, State
+from lmdbench_baselines._tours.costs import follow
+from lmdbench_baselines._tours.inserting import insert_missing
+from lmdbench_baselines._tours.moves import with_spare_refills
+from lmdbench_baselines._tours.options import check_budget, check_switch
+from lmdbench_baselines._tours.problem import (
+    Objective,
+    Problem,
+    Tour,
+    as_plan,
+    build_problem,
+    old_tour,
+    preview_objective,
+    sample_state,
+)
+from lmdbench_baselines.steady._annealing import anneal
+from lmdbench_baselines.steady._outlook import Outlook
+
+FULL_EFFORT_UP_TO = 70
+"""A move takes longer on a longer tour, so beyond this many requests the time is held level."""
+
+
+@dataclass(kw_only=True)
+class Steady:
+    """Tries `moves` moves per open request at each decision.
+
+    With `anticipate=False` it minimises `State.preview`, as it does on a day of no family.
+    """
+
+    moves: int = 12_000
+    anticipate: bool = True
+
+    def __post_init__(self) -> None:
+        check_budget("moves", self.moves)
+        check_switch("anticipate", self.anticipate)
+
+    def start(self, setting: Setting) -> None:
+        self._random = np.random.default_rng(setting.seed % 2**64)
+        self._solve(sample_state(), 0)
+
+    def route(self, state: State) -> list[int]:
+        count = len(state.requests)
+        return self._solve(state, self.moves * min(count, FULL_EFFORT_UP_TO**2 // count))
+
+    def _objective(self, state: State) -> Objective:
+        return Outlook().objective(state) if self.anticipate else preview_objective(state)
+
+    def _solve(self, state: State, moves: int) -> list[int]:
+        problem = build_problem(state, self._objective(state))
+        tour = with_spare_refills(insert_missing(problem, old_tour(state)))
+        per_stop = _cost_per_stop(problem, tour)
+        return as_plan(state, anneal(problem, tour, moves, per_stop, self._random))
+
+
+def _cost_per_stop(problem: Problem, tour: Tour) -> float:
+    """The scale of a move's effect, whatever the day's units and weights."""
+    end = follow(problem, problem.start, tour, 0, len(tour))
+    mean_turn = end.degrees / max(1, end.corners)
+    return end.paid / len(problem.nodes) + problem.objective.turning * mean_turn / max(
+        1, end.corners
+    )

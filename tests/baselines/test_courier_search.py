@@ -1,0 +1,160 @@
+"""`tabu`, `insertion` and `steady`, and the cost of a tour that they share."""
+
+from itertools import groupby
+from statistics import fmean
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import lmdbench
+from lmdbench.courier import CancelEvent, NewEvent, Request, Simulator, WindowChange, WindowEvent
+from lmdbench_baselines._tours.costs import cost_from
+from lmdbench_baselines._tours.moves import draw_move, locate, make_move
+from lmdbench_baselines._tours.problem import as_plan, build_problem, preview_objective
+from lmdbench_baselines.insertion import Insertion
+from lmdbench_baselines.steady import Steady
+from lmdbench_baselines.steady._outlook import Outlook
+from lmdbench_baselines.tabu import Tabu
+from tests.bounds.courier_days import every_plan, tiny_day
+
+
+def days(family, count=1):
+    return lmdbench.generate(family, count=count, purpose="validate")
+
+
+def questions(day, solver, seed=0):
+    """Each state with the solver's answer; then the score."""
+    simulator, log = Simulator(day, seed), []
+    solver.start(simulator.setting)
+    while not simulator.done:
+        state = simulator.state()
+        log.append((state, solver.route(state)))
+        simulator.apply(log[-1][1])
+    return log, simulator.result()
+
+
+def plans(day, solver, seed=0):
+    return [plan for _, plan in questions(day, solver, seed)[0]]
+
+
+def mean(name, make, some_days):
+    scores = [questions(day, make())[1] for day in some_days]
+    return fmean(score.cost if name == "cost" else score.metrics[name] for score in scores)
+
+
+def test_tours_differ_in_cost_exactly_as_their_previews_do():
+    random = np.random.default_rng(0)
+    for seed in range(200):
+        for state, _ in questions(tiny_day(seed, requests=6, events=5), Insertion())[0]:
+            problem = build_problem(state, preview_objective(state))
+            nodes = [0, 0, *range(1, len(state.requests) + 1)]
+            tours = [np.append(random.permutation(nodes), 0) for _ in range(3)]
+            offsets = [
+                state.preview(as_plan(state, tour)) - cost_from(problem, problem.start, tour, 0)
+                for tour in tours
+            ]
+            assert np.ptp(offsets) < 1e-6, seed
+
+
+def test_a_move_rearranges_its_own_span_and_nothing_else():
+    state = Simulator(days("10-mixed")[0]).state()
+    problem = build_problem(state, preview_objective(state))
+    tour = np.array([3, 1, 0, 2, 4, 5, 0, 10, 9, 8, 7, 6, 0])
+    positions, kinds = tour.copy(), set()
+    locate(tour, positions)
+    for share in [0.0, 1 - 2**-53, *np.random.default_rng(0).random(500)]:
+        move, changed = draw_move(problem, tour, positions, share), tour.copy()
+        make_move(move, tour, changed)
+        assert sorted(changed) == sorted(tour)
+        assert all(move.first <= at <= move.last < 12 for at in np.flatnonzero(changed != tour))
+        kinds.add(move.kind)
+    assert len(kinds) == 4
+
+
+def test_steady_finds_the_cheapest_plan_of_a_tiny_day_of_no_family():
+    for seed in range(40):
+        for state, plan in questions(tiny_day(seed, requests=3, events=3), Steady(moves=2_000))[0]:
+            best = min(map(state.preview, every_plan(state)))
+            assert state.preview(plan) == pytest.approx(best, abs=1e-6), seed
+
+
+def test_tabu_on_distance_alone_finds_the_shortest_plan():
+    for day in days("10-mixed", 3):
+        day = replace(day, requests=day.requests[:5], events=())
+        [(state, plan)], _ = questions(day, Tabu(windows=False))
+
+        def metres(plan, state=state):
+            return sum(stop.distance_m for stop in state.schedule(plan))
+
+        assert metres(plan) == min(map(metres, every_plan(state)))
+
+
+def test_tabu_trades_distance_for_windows():
+    some = days("20-mixed", 3)
+
+    def blind():
+        return Tabu(windows=False)
+
+    assert mean("violation_rate", Tabu, some) < mean("violation_rate", blind, some) / 2
+    assert mean("distance", blind, some) < mean("distance", Tabu, some)
+
+
+@pytest.mark.parametrize("make", [Tabu, lambda: Steady(moves=300)])
+def test_the_seed_alone_decides_the_plans(make):
+    (day,), solver = days("20-mixed"), make()
+    first = plans(day, solver, seed=1)
+    assert plans(day, solver, seed=2) != first
+    assert plans(day, solver, seed=1) == first
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        NewEvent(1, (Request(id=99, x=5, y=5, demand=1, start=0, end=3_600),)),
+        CancelEvent(1, (4,)),
+        WindowEvent(1, (WindowChange(4, 0, 3_600),)),
+    ],
+)
+def test_insertion_keeps_the_order_of_the_requests_that_did_not_change(event):
+    [_, (state, plan)], _ = questions(replace(days("20-mixed")[0], events=(event,)), Insertion())
+
+    def others(ids):
+        return [id_ for id_, _ in groupby(ids) if id_ not in (0, 4, 99)]
+
+    assert len(others(plan)) >= 18
+    assert others(plan) == others(state.old_plan)
+
+
+def test_the_outlook_trusts_less_with_each_event_ahead_and_fully_after_the_last():
+    log, _ = questions(days("20-new")[0], Insertion())
+    (first, _), (last, _) = log[0], log[-1]
+    periods = Outlook().objective(first).periods
+    assert len(periods) == 8
+    for field in "price", "sharpness", "trust":
+        assert periods[field][0] == preview_objective(first).periods[field][0]
+        assert (np.diff(periods[field]) < 0).all()
+    ours, preview = Outlook().objective(last), preview_objective(last)
+    assert ours.instability == pytest.approx(preview.instability)
+    assert ours.periods.tolist() == preview.periods.tolist()
+
+
+def test_steady_is_a_tenth_below_the_other_searches():
+    some = days("20-mixed", 6)
+    cost = mean("cost", lambda: Steady(moves=2_000), some)
+    assert cost < 0.9 * min(mean("cost", Tabu, some), mean("cost", Insertion, some))
+
+
+@pytest.mark.parametrize(
+    ("solver", "option", "value"),
+    [
+        (Tabu, "iterations", -1),
+        (Tabu, "iterations", 10**30),
+        (Tabu, "windows", "no"),
+        (Steady, "moves", 2.5),
+        (Steady, "anticipate", 0),
+    ],
+)
+def test_a_bad_option_is_refused_by_name(solver, option, value):
+    with pytest.raises(lmdbench.InputError, match=f"{option} is {value!r}"):
+        solver(**{option: value})
