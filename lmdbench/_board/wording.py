@@ -34,7 +34,7 @@ class Cell(NamedTuple):
 
 
 def figure(value: float | None) -> str:
-    """Four or more significant digits: far fewer than those on which machines may differ."""
+    """About four digits: far fewer than those on which machines may differ."""
     if value is None:
         return "-"
     size = abs(value)
@@ -73,7 +73,9 @@ def figures(row: Row, track: str) -> list[Cell]:
         _change(row),
         Cell(percent(row.gap, sign=""), row.gap),
         *(Cell(figure(value), value) for value in metrics),
-        Cell(figure(row.cpu_seconds), row.cpu_seconds),
+        Cell(
+            figure(row.cpu_seconds) if row.cpu_seconds >= 0.001 else "under 0.001", row.cpu_seconds
+        ),
     ]
 
 

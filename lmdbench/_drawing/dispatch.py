@@ -1,12 +1,12 @@
 """A dispatch day: its trips on maps, and its couriers over time."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from msgspec.structs import replace
@@ -21,6 +21,8 @@ from lmdbench.dispatch import Courier, Day, Order, Simulator, Trip
 MOST_TRIPS_ON_ONE_MAP = 12
 MAPS = 4
 MOST_LABELS = 30
+MOST_TICKED_LANES = 60
+FULL_CROWD_LANES = 20
 CROWD_BAR = "#c5ccd4"
 UNSENT: dict[str, Any] = {"marker": "o", "color": style.GREY, "markersize": 3, "fillstyle": "none"}
 
@@ -141,25 +143,42 @@ def _lanes(played: Played) -> list[tuple[str, list[Trip]]]:
 
 
 def _draw_timeline(axes: Axes, played: Played, lanes: Sequence[tuple[str, list[Trip]]]) -> None:
-    ticks, late = [], []
+    """A large crowd's lanes are thinner, so that it cannot squeeze out the dedicated fleet."""
+    own = len(played.numbers)
+    thin = min(1.0, max(own, FULL_CROWD_LANES) / max(len(lanes) - own, 1))
+    depth = own + thin * (len(lanes) - own)
+    late: list[tuple[float, float]] = []
     for row, (_, trips) in enumerate(lanes):
-        bars = [(trip.departs, trip.ends - trip.departs) for trip in trips]
-        colours = [CROWD_BAR if trip.is_crowd else played.colour(trip) for trip in trips]
-        axes.broken_barh(bars, (row - 0.36, 0.72), facecolors=colours, edgecolor="white", lw=0.9)
-        for order, start in (visit for trip in trips for visit in played.visits(trip)):
-            ticks.append([(start, row - 0.17), (start, row + 0.17)])
-            late += [(start, row)] if start > order.deadline else []
-    shades = ["white" if tick[0][1] < len(played.numbers) - 0.5 else style.INK for tick in ticks]
-    axes.add_collection(LineCollection(ticks, colors=shades, linewidths=0.7))
-    size = min(4.5, 120 / len(lanes))
+        height, middle = (1.0, row + 0.5) if row < own else (thin, own + thin * (row - own + 0.5))
+        _draw_lane(
+            axes, played, trips, middle, height, has_room=depth / height <= MOST_TICKED_LANES
+        )
+        late += [
+            (at, middle) for t in trips for order, at in played.visits(t) if at > order.deadline
+        ]
+    size = max(1.5, min(4.5, 120 / depth))
     style.dots(axes, late, mec="white", mew=0.1 * size, **style.MISSED | {"markersize": size})
-    step = -(-len(lanes) // MOST_LABELS)
-    rows = [row for row, (name, _) in enumerate(lanes) if name and row % step == 0]
-    rows += [len(played.numbers)] if step > 1 and len(lanes) > len(played.numbers) else []
-    axes.set_yticks(rows, [lanes[row][0][:20] for row in rows])
-    axes.set(ylim=(len(lanes) - 0.4, -0.6), title="Couriers: a bar per trip, a tick per delivery")
+    step = math.ceil(depth / MOST_LABELS)
+    rows = [*range(0, own - step + 1, step), *([own] if len(lanes) > own else [])]
+    axes.set_yticks([row + 0.5 for row in rows], [lanes[row][0][:20] for row in rows])
+    ticked = ", a tick per delivery" if depth <= MOST_TICKED_LANES else ""
+    axes.set(ylim=(depth + 0.1, -0.1), title=f"Couriers: a bar per trip{ticked}")
     axes.tick_params(axis="y", length=0)
     style.time_axis(axes, played.end)
+
+
+def _draw_lane(
+    axes: Axes, played: Played, trips: list[Trip], middle: float, height: float, has_room: bool
+) -> None:
+    if not trips:
+        return
+    bar, tick = (CROWD_BAR, style.INK) if trips[0].is_crowd else (played.colour(trips[0]), "white")
+    spans = [(trip.departs, trip.ends - trip.departs) for trip in trips]
+    across = middle - 0.38 * height, 0.76 * height
+    axes.broken_barh(spans, across, facecolors=bar, edgecolor="white", linewidth=0.9 * has_room)
+    if has_room:
+        starts = [start for trip in trips for start in trip.starts]
+        axes.vlines(starts, middle - 0.17 * height, middle + 0.17 * height, tick, linewidth=0.7)
 
 
 def _draw_releases(axes: Axes, played: Played) -> None:

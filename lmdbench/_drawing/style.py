@@ -95,8 +95,6 @@ def finish(figure: Figure, heading: Sequence[str], legend: dict[str, dict[str, A
     width = round(11 * figure.get_figwidth())  # Matplotlib's own wrapping parses dollar signs.
     lines = [part for text in heading for part in textwrap.wrap(text, width)]
     figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=11)
-    handles = [
-        Line2D([], [], **({"linestyle": "" if "marker" in look else "-"} | look))
-        for look in legend.values()
-    ]
+    looks = [look | {"linestyle": ""} if "marker" in look else look for look in legend.values()]
+    handles = [Line2D([], [], **look) for look in looks]
     figure.legend(handles, list(legend), loc="outside lower center", ncols=len(legend))

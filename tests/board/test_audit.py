@@ -88,7 +88,7 @@ def test_too_few_or_chosen_days_earn_no_mark(good, choice, monkeypatch):
 def test_kept_runs_are_not_played_again(monkeypatch):
     arguments = {"suite": SMALL, "sample": 3, "keep": "kept", **QUICK}
     first = lmdbench.audit(ByDeadline, **arguments)
-    monkeypatch.setattr(ByDeadline, "dispatch", lambda self, state: 1 / 0)
+    monkeypatch.setattr("lmdbench._running.backends.play", lambda *_: pytest.fail("played"))
     assert first and lmdbench.audit(ByDeadline, **arguments) == first
 
 
