@@ -23,6 +23,8 @@ _HOMES = {
     "_running.runner": ["run"],
     "_running.solvers": ["solvers"],
     "_bounds.api": ["bound"],
+    "_bounds.recheck": ["recheck_bounds"],
+    "_bounds.store": ["load_bounds"],
     "_importing.api": ["Imported", "import_days"],
     "_statistics.compare": ["compare"],
     "_statistics.table": ["table"],
@@ -44,6 +46,8 @@ if TYPE_CHECKING:
     from lmdbench._board.submit import submit
     from lmdbench._board.verify import verify
     from lmdbench._bounds.api import bound
+    from lmdbench._bounds.recheck import recheck_bounds
+    from lmdbench._bounds.store import load_bounds
     from lmdbench._core.errors import IllegalDecision, InputError
     from lmdbench._core.fields import Score
     from lmdbench._core.places import Euclidean, Grid, Manhattan, Matrix, Place, Point, Rectangle
@@ -89,10 +93,12 @@ __all__ = [
     "generate",
     "import_days",
     "leaderboard",
+    "load_bounds",
     "load_days",
     "load_run",
     "new",
     "plot",
+    "recheck_bounds",
     "reproduce",
     "run",
     "solvers",

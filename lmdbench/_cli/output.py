@@ -5,10 +5,6 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -34,6 +30,11 @@ def print_table(
     header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", text_columns: int = 1
 ) -> None:
     """A table whose first `text_columns` are flush left. No figure is ever cut to fit."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(header):
         table.add_column(Text(harmless(name)), justify="left" if index < text_columns else "right")

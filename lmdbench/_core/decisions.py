@@ -9,6 +9,8 @@ from lmdbench._core.errors import IllegalDecision, show
 
 def id_list(value: object, time: int, what: str) -> list[int]:
     """A list, tuple or array of whole numbers, as a list of ints."""
+    if type(value) is list and {*map(type, value)} <= {int}:  # As nearly always.
+        return value.copy()
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if not isinstance(value, list | tuple | Sequence) or isinstance(value, str | bytes):

@@ -40,6 +40,11 @@ class ManhattanTravel(Travel):
         (x, y), (to_x, to_y) = coordinates(origin), coordinates(target)
         return abs(to_x - x) + abs(to_y - y)
 
+    def leg(self, origin: Place, target: Place, seconds_per_km: int) -> tuple[int, int]:
+        # Spelt out, as a replay spends more time here than anywhere else.
+        metres = abs(target.x - origin.x) + abs(target.y - origin.y)  # type: ignore[operator]
+        return metres, -(-metres * seconds_per_km // 1000)
+
     def distances(self, origins: Sequence[Place], targets: Sequence[Place]) -> Table:
         east, north = _offsets(origins, targets)
         return np.abs(east) + np.abs(north)

@@ -3,8 +3,8 @@
 import json
 import math
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from operator import index
 from os import PathLike
 from pathlib import Path
@@ -20,7 +20,7 @@ from lmdbench._running.backends import Backend, InProcess, Processes, all_cores
 from lmdbench._running.episodes import Task
 from lmdbench._running.journal import Journal, Plan
 from lmdbench._running.protocol import SolverFailure
-from lmdbench._running.solvers import code_hash, describe, files_under
+from lmdbench._running.solvers import Launch, code_hash, describe, files_under
 
 MOST_SEED = 2**32 - 1
 MOST_LABEL_CHARACTERS = 200
@@ -75,20 +75,7 @@ def run(
         commit=provenance.commit(launch.code),
     )
     journal = None if out is None else Journal(Path(out))
-    backend: Backend
-    if cluster:
-        from lmdbench._running.cluster import Cluster
-
-        backend = Cluster(cluster, launch, options, limits, watched)
-    elif in_process:
-        backend = InProcess(solver, launch, options)
-    else:
-        backend = Processes(launch, options, limits, jobs or all_cores())
-    with closing(backend):
-        try:
-            tracks = backend.tracks()
-        except SolverFailure as failure:
-            raise InputError(f"{launch.spec} cannot be loaded: {failure}") from None
+    with _loaded(solver, launch, options, limits, jobs, cluster, watched) as (backend, tracks):
         days = select(suite, family, limit, instances, tracks)
         tasks = [Task(key, seed, day) for key, day in days.items() for seed in seeds]
         kept: list[Episode] = []
@@ -111,6 +98,41 @@ def run(
         journal.end(result)
         _tell(journal)
     return result
+
+
+def tracks_of(solver: object, options: Mapping[str, Any] | None, in_process: bool) -> list[str]:
+    """The tracks that a solver plays."""
+    launch, limits = describe(solver, in_process=in_process), Limits(in_process=in_process)
+    with _loaded(solver, launch, _plain_options(options), limits, jobs=1) as (_, tracks):
+        return tracks
+
+
+@contextmanager
+def _loaded(
+    solver: object,
+    launch: Launch,
+    options: dict[str, Any],
+    limits: Limits,
+    jobs: int | None,
+    cluster: str | None = None,
+    watched: Sequence[Path] = (),
+) -> Iterator[tuple[Backend, list[str]]]:
+    """A backend that has loaded the solver, and the tracks that it plays."""
+    backend: Backend
+    if cluster:
+        from lmdbench._running.cluster import Cluster
+
+        backend = Cluster(cluster, launch, options, limits, watched)
+    elif limits.in_process:
+        backend = InProcess(solver, launch, options)
+    else:
+        backend = Processes(launch, options, limits, jobs or all_cores())
+    with closing(backend):
+        try:
+            tracks = backend.tracks()
+        except SolverFailure as failure:
+            raise InputError(f"{launch.spec} cannot be loaded: {failure}") from None
+        yield backend, tracks
 
 
 def _play(

@@ -12,6 +12,7 @@ from lmdbench.dispatch._model import Courier, CrowdCourier, Order
 
 Decision = Mapping[str, Sequence[int]]
 """Free couriers' ids, each with the ids of its orders in visiting order."""
+_MAPPINGS = (dict, Mapping)  # A plain dict is far quicker to recognise.
 
 
 class Trip(msgspec.Struct, frozen=True):
@@ -43,7 +44,7 @@ def check_decision(
     def illegal(reason: str) -> IllegalDecision:
         return IllegalDecision(f"at time {time}: {reason}")
 
-    if not isinstance(decision, dict | Mapping):
+    if not isinstance(decision, _MAPPINGS):
         raise illegal(
             f"a decision maps courier ids to lists of order ids, but got {show(decision)}"
         )
@@ -52,7 +53,7 @@ def check_decision(
     for courier_id, ids in decision.items():
         if courier_id not in free:
             raise illegal(f"courier {show(courier_id)} is not free; free are {show(list(free))}")
-        courier, orders = free[courier_id], []
+        courier, orders, size = free[courier_id], [], 0
         for order_id in id_list(ids, time, f"the trip of courier {courier_id}"):
             if order_id not in pool:
                 raise illegal(f"order {order_id}, given to {courier_id}, is not in the pool")
@@ -60,7 +61,7 @@ def check_decision(
                 raise illegal(f"order {order_id} appears more than once")
             sent.add(order_id)
             orders.append(pool[order_id])
-        size = sum(order.size for order in orders)
+            size += orders[-1].size
         if size > courier.capacity:
             raise illegal(
                 f"orders {show([order.id for order in orders])} have a size of {size}, "
@@ -83,14 +84,17 @@ def drive(
     here, starts = depot, []
     for order in orders:
         metres, seconds = travel.leg(here, order, pace)
-        start = max(clock + seconds, order.earliest)
+        start = clock + seconds
+        if start < order.earliest:
+            start = order.earliest
         starts.append(start)
         distance += metres
-        late += max(0, start - order.deadline)
+        if start > order.deadline:
+            late += start - order.deadline
         here, clock = order, start + order.service
     if not courier.is_crowd:
         metres, seconds = travel.leg(here, depot, pace)
         distance += metres
         clock += seconds
-    ids = tuple(order.id for order in orders)
+    ids = tuple([order.id for order in orders])
     return Trip(courier.id, courier.is_crowd, ids, time, tuple(starts), clock, distance, late)
