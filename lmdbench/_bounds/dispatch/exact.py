@@ -19,6 +19,7 @@ from lmdbench._bounds.dispatch.timing import Model, Scale, Trip
 
 FIRST_TRIPS, MOST_TRIPS, GROWTH = 300, 75_000, 3
 MOST_ORDERS_FOR_SUBSETS = 14
+SECONDS_TO_MODEL_A_TRIP = 1e-4
 LARGEST_OBJECTIVE = 2**48
 # Costs that differ by less than this share are equal but for floating-point error.
 SAME = 1e-11
@@ -49,6 +50,8 @@ def tighten(
         # Any schedule that is cheaper than the target is worth at most this many units.
         ceiling = math.ceil(target / scale.unit * (1 - SAME / 2)) - 1
         trips = _affordable(day, trips, scale, ceiling)
+        if time.process_time() + SECONDS_TO_MODEL_A_TRIP * len(trips) > deadline:
+            break
         least, runs = Model(day, trips, scale, ceiling).solve(deadline)
         lower = max(lower, min(target, least * scale.unit) * (1 - SAME / 2))
         if runs is not None or least <= ceiling or lower >= upper * (1 - SAME):

@@ -26,6 +26,8 @@ WIDEN, NARROW = 1.3, 0.7
 TRIPS_PER_ORDER = 8
 ITERATIONS = 200
 MOST_ROUNDS = 500
+# Steps to tabulate one departure's walks, during which nothing looks at the clock.
+LARGEST_TABLE = 2e9
 # The search ends when so many rounds have changed neither the program nor the bound by this share.
 QUIET_ROUNDS, QUIET_SHARE = 6, 1e-4
 
@@ -134,6 +136,8 @@ def find_prices(relaxation: Relaxation, budget: float) -> tuple[Floats, Method]:
     deadline = time.process_time() + budget
     direct = direct_prices(relaxation)
     best: tuple[Floats, Method] = direct, "direct"
+    if relaxation.departures["levels"].max() * relaxation.day.depot**2 > LARGEST_TABLE:
+        return best
     methods: list[Method] = ["trips", "walks"]
     for method in methods:
         start = FIRST_MARKUP * direct if best[1] == "direct" else best[0]

@@ -55,11 +55,10 @@ class Hunt(NamedTuple):
 
 @entry
 def price_trips(hunt: Hunt, first: int, end: int) -> bool:
-    """Search the real trips of a range of departures. False if patience ran out at any."""
-    whole = True
-    for index in range(first, end):
-        whole &= _price_departure(hunt, index)
-    return whole
+    """Search the real trips of a range of departures. False as soon as patience runs out."""
+    while first < end and _price_departure(hunt, first):
+        first += 1
+    return first == end
 
 
 @leaf

@@ -1,0 +1,132 @@
+"""The compiled pricing against a plain loop, and bounds on days too large for brute force."""
+
+import random
+import subprocess
+import sys
+from itertools import permutations
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import lmdbench
+from lmdbench._bounds.api import bound_day
+from lmdbench._bounds.dispatch import master, recheck
+from lmdbench._bounds.dispatch import relaxation as relaxing
+from lmdbench._bounds.dispatch.arrays import roster, to_arrays, window
+from lmdbench._bounds.dispatch.certificate import certify
+from lmdbench._bounds.dispatch.passes import mend_prices
+from lmdbench._core.atlas import travel_on
+from lmdbench.dispatch import DedicatedCourier, Order
+from lmdbench.dispatch._trips import drive
+from tests.bounds.tiny_dispatch import tiny_day
+
+
+def fresh(family):
+    return lmdbench.generate(family, seed=5, purpose="validate")[0]
+
+
+def relaxed(day):
+    return relaxing.relax(to_arrays(day), day.metric)
+
+
+def net_cost(day, relaxation, prices, index, stops, departs):
+    """A real trip's cost, fee and rent, less its prices, by the evaluator's arithmetic."""
+    courier, travel = roster(day)[index], travel_on(day.metric)
+    orders = [day.orders[stop] for stop in stops]
+    trip = drive(courier, orders, departs, day.depot, travel)
+    net = day.weights.cost(trip.distance_m, trip.late_s) - prices[list(stops)].sum()
+    group = relaxation.day.couriers["group"][index]
+    rows = relaxation.departures
+    (row,) = np.flatnonzero(
+        (rows["courier"] == group) & (rows["begins"] <= departs) & (departs < rows["until"])
+    )
+    departure = rows[row]
+    if courier.is_crowd:
+        return net + prices[departure["price"]]
+    rents = np.r_[0, prices[departure["price"] :][: relaxation.periods].cumsum()]
+    edges = relaxation.origin + relaxation.period * np.arange(len(rents))
+    span = departure["begins"], departure["begins"] + trip.ends - departs
+    return net + np.diff(np.interp(span, edges, rents))[0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_real_trip_profits_at_mended_prices(seed):
+    day, draw = tiny_day(1_000 + seed, most_orders=8), random.Random(seed)
+    relaxation = relaxed(day)
+    prices = relaxing.direct_prices(relaxation)
+    prices += [
+        draw.uniform(0, 9 if index < len(day.orders) else 0.2) for index in range(len(prices))
+    ]
+    prices = mend_prices(relaxation, prices, walks=False).prices
+    for index, courier in enumerate(roster(day)):
+        opens, closes = window(day, courier)
+        for count in range(1, courier.capacity + 1):
+            for stops in permutations(range(len(day.orders)), count):
+                ready = max(opens, *(day.orders[stop].release for stop in stops))
+                if ready < closes and sum(day.orders[s].size for s in stops) <= courier.capacity:
+                    departs = draw.choice([ready, draw.randrange(ready, closes)])
+                    assert net_cost(day, relaxation, prices, index, stops, departs) > -1e-8
+
+
+def test_no_trip_of_six_stops_profits_at_the_final_prices():
+    """Enumerates every order of every six of seven orders, with rents that bind."""
+    day = fresh("7-1-0-A-S")
+    day = replace(day, orders=tuple(replace(o, release=0, deadline=2_400) for o in day.orders))
+    relaxation = relaxed(day)
+    prices, method = master.find_prices(relaxation, 20)
+    assert method == "trips" and prices[7:].any()
+    every = (stops for count in range(1, 7) for stops in permutations(range(7), count))
+    least = min(net_cost(day, relaxation, prices, 0, stops, 0) for stops in every)
+    assert -1e-8 < least < 0.05
+
+
+def test_a_small_fleet_raises_the_bound():
+    day = fresh("60-1-0-A-S")
+    day = replace(day, orders=tuple(replace(o, release=0, deadline=4_200) for o in day.orders[:24]))
+    fleet = tuple(DedicatedCourier(id=str(n), capacity=6, seconds_per_km=300) for n in range(6))
+    lowers = [
+        relaxing.proven(relaxation, master.find_prices(relaxation, 20)[0])
+        for relaxation in map(relaxed, [day, replace(day, dedicated=fleet)])
+    ]
+    assert lowers[0] > 1.5 * lowers[1]
+
+
+def test_a_day_of_ten_orders_is_proved_optimal():
+    found = bound_day(fresh("10-2-1-A-S"), 60)
+    assert found.optimal and found.lower == found.upper and not found.relaxed
+
+
+def test_a_long_day_gets_a_certificate_and_a_schedule_near_it():
+    day = fresh("80-2-1-B-O")
+    found = bound_day(day, 1)
+    assert 0.6 * found.upper < found.lower <= recheck(day, found.certificate) < found.upper
+
+
+def test_walks_take_over_when_trips_are_too_many(monkeypatch):
+    day = fresh("30-2-0-A-S")
+    day = replace(day, dedicated=tuple(replace(own, capacity=1_000) for own in day.dedicated))
+    impatient = lambda *given, **named: mend_prices(*given, patience=3, **named)  # noqa: E731
+    monkeypatch.setattr(master, "mend_prices", impatient)
+    relaxation = relaxed(day)
+    lower, certificate = certify(relaxation, *master.find_prices(relaxation, 1))
+    assert certificate["method"] == "walks"
+    assert recheck(day, {"method": "direct"}) < lower <= recheck(day, certificate)
+    assert lower < bound_day(day, 0.3).upper
+
+
+def test_rounded_legs_are_never_longer_than_a_way_through_other_stops(monkeypatch):
+    """Each diagonal step rounds down to 1 m, while five of them in one leg make 7 m."""
+    orders = tuple(
+        Order(id=n, x=2_500 + n, y=2_500 + n, release=0, deadline=9) for n in range(1, 6)
+    )
+    day = replace(fresh("5-1-0-A-S"), orders=orders)
+    assert to_arrays(day).metres[-1, 4] == 7
+    assert relaxed(day).day.metres[-1, 4] == 5
+    monkeypatch.setattr(relaxing, "MOST_ROUNDED_TO_CLOSE", 0)
+    assert relaxed(day).day.metres[-1, 4] <= 5
+
+
+def test_checking_a_certificate_loads_no_solver():
+    code = "import sys, lmdbench._bounds.dispatch; sys.exit('ortools' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
