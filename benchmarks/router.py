@@ -135,7 +135,7 @@ def compare(orders, count):
         print(f"| {budget} | {cells} | {np.isinf(costs[:, row, 1]).sum()} |")
     ours, theirs = (time_to_gap(spent[:, side], gaps[:, side]) for side in (0, 1))
     print(
-        f"\nA gap of 1%: ours by {ours:.1f} ms, PyVRP by {theirs:.1f} ms, ratio {ours / theirs:.2f}",
+        f"\nA 1% gap: ours by {ours:.1f} ms, PyVRP by {theirs:.1f} ms, ratio {ours / theirs:.2f}",
         flush=True,
     )
 

@@ -72,6 +72,5 @@ if __name__ == "__main__":
     for iterations in 2_000, 20_000:
         _, found, seconds = zip(*gaps(folder, iterations, seeds=5), strict=True)
         optimal = f"{sum(gap == 0 for gap in found)} of {len(found)}"
-        print(
-            f"| {iterations:,} | {fmean(found):.2%} | {max(found):.2%} | {optimal} | {1000 * fmean(seconds):.0f} |"
-        )
+        gap, milliseconds = f"{fmean(found):.2%} | {max(found):.2%}", 1000 * fmean(seconds)
+        print(f"| {iterations:,} | {gap} | {optimal} | {milliseconds:.0f} |")

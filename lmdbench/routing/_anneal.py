@@ -42,7 +42,7 @@ def anneal(
     """Build routes, improve them, and leave the best in `search.best`."""
     for route in range(len(wave.riders)):
         refresh(wave, prices, tours, route)
-    queued = queue_held(tours, search, np.int64(DEPOT), len(wave.stops))
+    queued = queue_held(tours, search, int(np.int64(DEPOT)), len(wave.stops))
     recreate(wave, prices, tours, search, queued, np.inf)
     current, best = net_costs(wave, tours)
     _record(wave, tours, search)

@@ -132,7 +132,7 @@ def _restart(
     for place in range(1, tours.routes[route].count + 1):
         queued = _hold(tours, search, tours.visits[route, place].order, queued)
     tours.routes[route].count = 0
-    insert(wave, prices, tours, route, np.int64(1), seed)
+    insert(wave, prices, tours, route, int(np.int64(1)), seed)  # A literal would compile anew.
     return queued, route
 
 

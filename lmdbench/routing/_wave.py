@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdbench._core.errors import InputError, show
-from lmdbench._core.places import Matrix
+from lmdbench._core.places import Matrix, Place
 from lmdbench.dispatch import Courier, CrowdCourier, DedicatedCourier, Order, State
 from lmdbench.routing._native import Floats, Records, inlined
 
@@ -60,7 +60,8 @@ def most_urgent(
 
 
 def make_wave(state: State, orders: Sequence[Order], couriers: Sequence[Courier]) -> Wave:
-    places, now = (state.depot, *orders), state.time
+    places: list[Place] = [state.depot, *orders]
+    now = state.time
     length = duration = state.distance_matrix(places).astype(np.float64)
     metric, base_pace = state.setting.metric, 1000
     if isinstance(metric, Matrix) and metric.seconds_per_km is not None:

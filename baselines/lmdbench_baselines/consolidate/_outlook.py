@@ -1,0 +1,114 @@
+"""What the day has shown so far, and what is likely to come."""
+
+from bisect import bisect_right
+from statistics import NormalDist, fmean
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmdbench.dispatch import Distribution, Order, Setting, State
+
+Floats = NDArray[np.float64]
+RATE_WINDOW_S = 5_400
+PRIOR_ORDERS = 10
+
+
+class Scales(NamedTuple):
+    """The day's own units, in which the policy is the same for bicycles and for lorries."""
+
+    reach_m: float  # From the depot to the mean order, and the time that takes.
+    reach_s: float
+    size: float  # Of the mean order.
+    stops: float  # Of a typical trip, and the time that takes.
+    trip_s: float
+    fleet: int  # Dedicated couriers on shift.
+
+
+class Outlook:
+    """A day's memory. Call `observe` at each epoch before anything else."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._capacity = fmean([courier.capacity for courier in setting.dedicated] or [1])
+        self._seen: dict[int, tuple[int, int, int, int, int]] = {}
+        self._releases: list[int] = []
+        self._count, self._sums = 0, [0.0] * 4
+        self._law = None
+        if law := setting.distribution:
+            self._law = _expected_releases(law)
+            metres, pace = (
+                law.side / 2,
+                setting.dedicated[0].seconds_per_km if setting.dedicated else 0,
+            )
+            self._add(PRIOR_ORDERS, metres, metres * pace / 1000, 1, 0)
+
+    def observe(self, state: State) -> Floats:
+        """A column per order: metres and seconds from the depot, size, earliest, deadline."""
+        for order in state.orders:
+            if order.id not in self._seen:
+                self._meet(state, order)
+        return np.array([self._seen[order.id] for order in state.orders], dtype=np.float64).T
+
+    def _meet(self, state: State, order: Order) -> None:
+        courier = (self._setting.dedicated or state.couriers)[0]
+        metres = state.distance(state.depot, order)
+        seconds = state.travel_time(state.depot, order, courier)
+        self._seen[order.id] = metres, seconds, order.size, order.earliest, order.deadline
+        self._releases.append(order.release)
+        self._add(1, metres, seconds, order.size, order.service)
+
+    def _add(self, count: int, *values: float) -> None:
+        self._count += count
+        self._sums = [old + count * new for old, new in zip(self._sums, values, strict=True)]
+
+    def scales(self, state: State) -> Scales:
+        metres, seconds, size, service = (total / self._count for total in self._sums)
+        metres, seconds = max(metres, 1.0), max(seconds, 1.0)
+        fleet = max(1, len(state.dedicated) + sum(not trip.is_crowd for trip in state.trips))
+        stops = max(1.0, min(self._capacity / size, max(8.0, len(state.orders) / fleet)))
+        # There and back, and a tour whose length grows with the root of its stops.
+        trip_s = seconds * (2 + 0.65 * stops**0.5) + stops * service
+        return Scales(metres, seconds, size, stops, trip_s, fleet)
+
+    def arrivals(self, now: int, spans: Floats) -> Floats:
+        """The orders expected within each span from now: by the family's law, or as of late."""
+        if self._law is not None:
+            times, counts = self._law
+            expected: Floats = np.interp(now + spans, times, counts) - np.interp(now, times, counts)
+            return expected
+        window = max(RATE_WINDOW_S, 2 * self._setting.tick)
+        # The orders that the day starts with say nothing about a rate.
+        since = max(now - window, self._releases[0])
+        recent = len(self._releases) - bisect_right(self._releases, since)
+        rate = recent / max(now - since, window / 6)
+        return rate * np.minimum(spans, max(0, self._setting.horizon - now))
+
+
+def _expected_releases(law: Distribution) -> tuple[Floats, Floats]:
+    """Times, and the expected number of orders released by each."""
+    shares = np.linspace(0, 1, 101)
+    counts = shares
+    if law.time == "B":
+        peaks = NormalDist(1 / 4, 1 / 8), NormalDist(3 / 4, 1 / 8)
+        counts = np.array([sum(peak.cdf(share) for peak in peaks) for share in shares])
+    return law.horizon * shares, law.orders * (counts - counts[0]) / (counts[-1] - counts[0])
+
+
+def next_departure(state: State) -> int:
+    """Seconds until a dedicated courier could next set out, if none does now."""
+    tick, now = state.setting.tick, state.time
+    away = {trip.courier: trip.ends for trip in state.trips if not trip.is_crowd}
+    next_epoch = min([(now // tick + 1) * tick, *away.values()])
+    soonest = state.setting.cutoff
+    for courier in state.setting.dedicated:
+        free = away.get(courier.id) or max(next_epoch, -(-courier.shift_start // tick) * tick)
+        if courier.shift_end is None or free < courier.shift_end:
+            soonest = min(soonest, free)
+    return soonest - now
+
+
+def closing_time(setting: Setting) -> int:
+    """When the last dedicated trip must have started."""
+    ends = [setting.cutoff if c.shift_end is None else c.shift_end for c in setting.dedicated]
+    return min(setting.cutoff, max(ends, default=0))
