@@ -13,7 +13,7 @@ Observation = dict[str, NDArray[np.float32]]
 HOUR = 3_600
 UNIT_M = 2_500  # Half the side of the families' map.
 LIMIT = 4.0
-SUMMARY = ("time", "to_tick", "pool", "slack", "dedicated", "crowd", "load")
+SUMMARY = ("time", "to_tick", "pool", "slack", "dedicated", "crowd_away", "crowd", "load")
 ORDER = ("present", "waiting", "east", "north", "distance", "age", "slack", "size")
 
 
@@ -48,30 +48,39 @@ def order_row(state: State, order: Order) -> tuple[float, ...]:
     )
 
 
-def observe(state: State, orders: Sequence[Sequence[float]], rows: int) -> Observation:
-    """The summary of a state, and rows from `order_row` brought up to date and padded."""
-    table = np.zeros((rows, len(ORDER)))
-    table[: len(orders)] = orders
-    table[: len(orders), ORDER.index("age")] += state.time / HOUR
-    table[: len(orders), ORDER.index("slack")] -= state.time / HOUR
-    return {"summary": _bounded(np.array(_summary(state))), "orders": _bounded(table)}
+class Observer:
+    """Makes the observations of one day."""
 
+    def __init__(self, rows: int) -> None:
+        self._rows = rows
+        self._most_crowd = 0
 
-def _summary(state: State) -> tuple[float, ...]:
-    setting = state.setting
-    size = sum([order.size for order in state.orders])
-    dedicated = sum([courier.capacity for courier in state.dedicated])
-    crowd = sum([courier.capacity for courier in state.crowd])
-    fleet = sum([courier.capacity for courier in setting.dedicated]) or crowd
-    return (
-        state.time / max(setting.horizon, setting.tick),
-        (setting.tick - state.time % setting.tick) / HOUR,
-        size / fleet,
-        (min([order.deadline for order in state.orders]) - state.time) / HOUR,
-        dedicated / fleet,
-        crowd / fleet,
-        size / (size + dedicated + crowd),
-    )
+    def observe(self, state: State, orders: Sequence[Sequence[float]]) -> Observation:
+        """The summary of a state, and rows from `order_row` brought up to date and padded."""
+        table = np.zeros((self._rows, len(ORDER)))
+        table[: len(orders)] = orders
+        table[: len(orders), ORDER.index("age")] += state.time / HOUR
+        table[: len(orders), ORDER.index("slack")] -= state.time / HOUR
+        return {"summary": _bounded(np.array(self._summary(state))), "orders": _bounded(table)}
+
+    def _summary(self, state: State) -> tuple[float, ...]:
+        setting = state.setting
+        size = sum([order.size for order in state.orders])
+        dedicated = sum([courier.capacity for courier in state.dedicated])
+        crowd = sum([courier.capacity for courier in state.crowd])
+        fleet = sum([courier.capacity for courier in setting.dedicated]) or crowd
+        self._most_crowd = max(self._most_crowd, crowd)
+        return (
+            state.time / max(setting.horizon, setting.tick),
+            (setting.tick - state.time % setting.tick) / HOUR,
+            size / fleet,
+            (min([order.deadline for order in state.orders]) - state.time) / HOUR,
+            dedicated / fleet,
+            # This tells a crowd that is away, and worth waiting for, from one that never comes.
+            1 - crowd / self._most_crowd if self._most_crowd else 0.0,
+            crowd / fleet,
+            size / (size + dedicated + crowd),
+        )
 
 
 def _bounded(values: NDArray[np.float64]) -> NDArray[np.float32]:

@@ -14,7 +14,7 @@ from lmdbench._core.errors import InputError, show
 from lmdbench._days.selection import Instances
 from lmdbench.dispatch import Decision, Order, State
 from lmdbench.envs._dispatch import FAMILY, Policy, ViewEnv, ViewSolver
-from lmdbench.envs._features import Observation, observe, order_row
+from lmdbench.envs._features import Observation, Observer, order_row
 from lmdbench.routing import closing_soon, route_wave
 from lmdbench.routing._wave import check_whole
 
@@ -31,16 +31,18 @@ class OrderView(ABC):
     def __init__(self, slots: int, iterations: int) -> None:
         self.rows = check_whole("slots", slots, 1)
         self._iterations = check_whole("iterations", iterations, 0)
+        self.forget()
 
     @abstractmethod
     def prizes(self, action: Floats) -> Floats:
         """What `route_wave` is offered for each slot."""
 
-    def forget(self) -> None:  # noqa: B027
-        """This view keeps nothing between epochs."""
+    def forget(self) -> None:
+        self._observer = Observer(self.rows)
 
     def observe(self, state: State) -> Observation:
-        return observe(state, [order_row(state, order) for order in self._shown(state)], self.rows)
+        rows = [order_row(state, order) for order in self._shown(state)]
+        return self._observer.observe(state, rows)
 
     def decide(self, state: State, action: Any) -> Decision:
         try:
@@ -87,7 +89,8 @@ class PrizeView(OrderView):
         # No finite ceiling would do: an order that is late enough would never be worth sending.
         bounded = action.clip(-1, 1)
         with np.errstate(divide="ignore"):
-            return self._unit * (1 + bounded) / (1 - bounded)
+            prizes: Floats = self._unit * (1 + bounded) / (1 - bounded)
+        return prizes
 
 
 class HoldEnv(ViewEnv):

@@ -11,7 +11,7 @@ from lmdbench._core.errors import InputError, show
 from lmdbench._days.selection import Instances
 from lmdbench.dispatch import Decision, State
 from lmdbench.envs._dispatch import FAMILY, Policy, ViewEnv, ViewSolver
-from lmdbench.envs._features import Observation, observe, order_row
+from lmdbench.envs._features import Observation, Observer, order_row
 from lmdbench.routing import closing_soon, paper_router
 from lmdbench.routing._wave import check_whole
 
@@ -27,6 +27,7 @@ class WaveView:
         self.forget()
 
     def forget(self) -> None:
+        self._observer = Observer(self.rows)
         self._pool: set[int] = set()
         self._recent: deque[tuple[int, tuple[float, ...]]] = deque(maxlen=self.rows)
 
@@ -35,7 +36,7 @@ class WaveView:
             if order.id not in self._pool:
                 self._recent.appendleft((order.id, order_row(state, order)))
         self._pool = {order.id for order in state.orders}
-        observation = observe(state, [row for _, row in self._recent], self.rows)
+        observation = self._observer.observe(state, [row for _, row in self._recent])
         waiting = [order_id in self._pool for order_id, _ in self._recent]
         observation["orders"][: len(waiting), 1] = waiting
         return observation

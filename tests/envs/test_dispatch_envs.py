@@ -10,12 +10,12 @@ from gymnasium.utils.env_checker import check_env
 
 import lmdbench
 from lmdbench import InputError, envs
-from lmdbench.dispatch import Day, DedicatedCourier, Order, Weights
+from lmdbench.dispatch import CrowdCourier, Day, DedicatedCourier, Order, Weights
 from lmdbench.testing import conformance_days
 
 SMALL = "20-3-1-A-S"
 POLICIES = {
-    "Wave": lambda seen: int(seen["summary"][6] > 0.3 or seen["summary"][3] < 0.6),
+    "Wave": lambda seen: int(seen["summary"][7] > 0.3 or seen["summary"][3] < 0.6),
     "Hold": lambda seen: seen["orders"][:, 6] < 0.9,
     "Prize": lambda seen: 0.9 - seen["orders"][:, 6],
 }
@@ -106,7 +106,7 @@ def test_the_wave_observation_lists_the_newest_orders_whether_sent_or_not():
     env.reset(options={"day": DAY})
     seen, reward, *_ = env.step(1)
     assert reward == pytest.approx(-12)  # 6 km out and back.
-    assert seen["summary"] == pytest.approx([0.5, 1 / 3, 0.25, 1.5, 1, 0, 0.2])
+    assert seen["summary"] == pytest.approx([0.5, 1 / 3, 0.25, 1.5, 1, 0, 0, 0.2])
     assert seen["orders"][0] == pytest.approx([1, 1, 0.4, 0, 0.4, 0, 1.5, 0.25])
     assert seen["orders"][1] == pytest.approx([1, 0, 0, -1, 1, 1, 0, 0.5])
 
@@ -127,6 +127,16 @@ def test_slots_follow_the_deadlines(view, action, cost, left):
     assert seen["orders"][:, 6].tolist() == [1, 2]
     assert env.step(np.array(action))[1] == pytest.approx(-cost)
     assert [order.id for order in env.unwrapped.state.orders] == left
+
+
+def test_the_summary_tells_a_crowd_that_is_away_from_none_at_all():
+    passer = CrowdCourier(
+        id="p1", x=0, y=0, appears=1_200, leaves=1_201, capacity=2, seconds_per_km=1
+    )
+    env = make("Wave")
+    seen = [env.reset(options={"day": msgspec.structs.replace(DAY, crowd=(passer,))})[0]]
+    seen += [env.step(0)[0], env.step(0)[0], env.reset(options={"day": DAY})[0]]
+    assert [step["summary"][5:7].tolist() for step in seen] == [[0, 0], [0, 0.5], [1, 0], [0, 0]]
 
 
 def test_orders_beyond_the_slots_stay():

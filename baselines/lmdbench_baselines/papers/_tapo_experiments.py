@@ -69,7 +69,7 @@ class Budget:
     """Test days for every other family and for every trained variant."""
     seeds: Annotated[int, Meta(ge=1, le=100)] = 3
     updates: Count = 40
-    rollouts: Count = 24
+    rollouts: Count = 16
     validation_days: Count = 40
     weights: str | None = None
     """Other weights than the shipped ones, for the comparison."""

@@ -29,8 +29,8 @@ def vns(static: Results) -> bytes:
     figure, (axes,) = _panels(1)
     for number, (family, runs) in enumerate(static.items()):
         excess = 100 * (np.array(runs["rounds"]) / runs["rounds"][-1] - 1)
-        style = {"color": f"C{number // 2}", "linestyle": "--" if number % 2 else "-"}
-        axes.plot(ROUNDS[1:], excess[1:], marker=".", label=family, **style)
+        style = f"C{number // 2}.{'--' if number % 2 else '-'}"
+        axes.plot(ROUNDS[1:], excess[1:], style, label=family)
     axes.axvline(60, color="grey", linewidth=1)
     axes.set_xscale("log")
     axes.set_xticks(ROUNDS[1:], map(str, ROUNDS[1:]))

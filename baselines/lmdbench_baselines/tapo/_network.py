@@ -6,10 +6,13 @@ from torch.nn import functional
 
 ORDER_FEATURES = 8
 HIDDEN = (128, 64)
-# Typical values and spreads of the summary on 600-6-2-B-S: time, time to the next tick, pool,
-# slack, free dedicated capacity, free crowd capacity, load.
-CENTRE = (0.55, 0.2, 0.5, 0.8, 0.25, 0.15, 0.5)
-SPREAD = (0.25, 0.1, 0.4, 0.25, 0.2, 0.1, 0.15)
+# The paper's observation is the start of the environment's summary: the time (twice: of the day,
+# and to the next tick), the pool's size, the least slack, and the free capacity of both fleets.
+# These are their typical values and spreads on 600-6-2-B-S, the pool's as a logarithm.
+CENTRE = (0.55, 0.2, -1.0, 0.8, 0.25, 0.1)
+SPREAD = (0.25, 0.1, 0.6, 0.25, 0.2, 0.4)
+POOL = 2
+MOST_SPREADS = 4.0  # Keeps the inputs on unfamiliar days near those seen in training.
 
 
 class EncoderLayer(nn.Module):
@@ -69,7 +72,9 @@ class Network(nn.Module):
 
     def embed(self, summary: Tensor, orders: Tensor) -> Tensor:
         """The paper's observation, which the actor and the critic take."""
-        standard = (summary - self.centre) / self.spread
+        seen = summary[:, : len(CENTRE)].clone()
+        seen[:, POOL] = seen[:, POOL].log()
+        standard = ((seen - self.centre) / self.spread).clamp(-MOST_SPREADS, MOST_SPREADS)
         if self.encoder is None:
             return standard
         return torch.cat([standard, self.encoder(orders)], dim=1)
