@@ -61,14 +61,14 @@ class Settings(LoopSettings):
 class SvrpSettings(Settings):
     """REINFORCE on distance alone, with the defaults of the shipped `rl-svrp`."""
 
-    updates: Count = 3_000
+    updates: Count = 1_000
     validate_every: Count = 250
     families: Families = ("20-mixed", "20-demand", "10-mixed", "20-mixed", "50-mixed")
     view: View = "svrp"
     reward: Reward = "distance"
     days: Size = 16
     minibatches: Size = 1
-    decay_updates: Count = 3_000
+    decay_updates: Count = 2_000
     kl_penalty: Weight = 0.0
     robustness: Weight = 0.0
     travel_noise: Share = 0.1
