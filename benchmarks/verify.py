@@ -1,7 +1,8 @@
 """The CPU time of verifying a `dispatch-v1` entry, against that of making it with `myopic`.
 
-Run `python benchmarks/verify.py`. The target is a tenth. Each figure is the least of three, and
-counts child processes, so it needs a system that reports them (not Windows).
+Run `python benchmarks/verify.py`. The target is a tenth. Making and verifying take turns, so that
+a busy machine slows both alike, and each figure is the median of three. Child processes count, so
+this needs a system that reports them (not Windows).
 """
 
 import os
@@ -9,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import lmdbench
@@ -19,12 +21,14 @@ TARGET = 0.1
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    spent = []
-    for _ in range(REPEATS):
-        before = sum(os.times()[:4])
-        work()
-        spent.append(sum(os.times()[:4]) - before)
-    return min(spent)
+    before = sum(os.times()[:4])
+    work()
+    return sum(os.times()[:4]) - before
+
+
+def medians(*works: Callable[[], object]) -> list[float]:
+    turns = [[cpu_seconds(work) for work in works] for _ in range(REPEATS)]
+    return [median(spent) for spent in zip(*turns, strict=True)]
 
 
 def command(*arguments: object) -> None:
@@ -40,19 +44,18 @@ def report(what: str, making: float, verifying: float) -> None:
 
 def main(folder: Path) -> None:
     out, entries = folder / "run.json", folder / "submissions"
-    lmdbench.run("myopic", "smoke-v1", jobs=1)  # Compiling is not counted.
-    making = cpu_seconds(lambda: lmdbench.run("myopic", SUITE, jobs=1, out=out))
-    lmdbench.submit(out, name="myopic", submissions=entries)
+    lmdbench.submit(lmdbench.run("myopic", SUITE, jobs=1), name="myopic", submissions=entries)
     assert lmdbench.verify(entries)
-    verifying = cpu_seconds(lambda: lmdbench.verify(entries))
-    report("Python calls", making, verifying)
-    deciding = sum(episode.cpu_seconds for episode in lmdbench.load_run(out).episodes)
-    report("Against the solver's decisions alone", deciding, verifying)
-    report(
-        "Whole commands, start-up included",
-        cpu_seconds(lambda: command("run", "myopic", "--suite", SUITE, "--jobs", 1, "--out", out)),
-        cpu_seconds(lambda: command("verify", entries)),
+    making, verifying, making_command, verifying_command = medians(
+        lambda: lmdbench.run("myopic", SUITE, jobs=1, out=out),
+        lambda: lmdbench.verify(entries),
+        lambda: command("run", "myopic", "--suite", SUITE, "--jobs", 1, "--out", out),
+        lambda: command("verify", entries),
     )
+    deciding = sum(episode.cpu_seconds for episode in lmdbench.load_run(out).episodes)
+    report("Python calls", making, verifying)
+    report("Whole commands, start-up included", making_command, verifying_command)
+    report("Against the solver's decisions alone", deciding, verifying)
 
 
 if __name__ == "__main__":

@@ -9,14 +9,16 @@ import sys
 import lmdbench
 from tests.board.cheats import Memoriser
 
-SUITE = "dispatch-small-v1"
+FAMILIES = ["10-2-1-A-C", "10-2-1-A-S", "20-3-1-A-C", "20-3-1-A-S"]
 SAMPLE = 10
 
 
 def main(audits: int) -> None:
     for name, solver in ("ubp, honest", "ubp"), ("hindsight schedules, else myopic", Memoriser):
         flagged = sum(
-            not lmdbench.audit(solver, suite=SUITE, sample=SAMPLE, fresh_seed=seed, in_process=True)
+            not lmdbench.audit(
+                solver, family=FAMILIES, sample=SAMPLE, fresh_seed=seed, in_process=True
+            )
             for seed in range(audits)
         )
         print(f"{name}: flagged in {flagged} of {audits} audits of {SAMPLE} days", flush=True)

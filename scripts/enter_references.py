@@ -30,12 +30,12 @@ REFERENCES = {
     "myopic": ("dispatch", f"Routes the pool at every epoch. A baseline of {TAPO}."),
     "ubp": ("dispatch", f"Waits until the pool is urgent or large. A baseline of {TAPO}."),
     "tapo": ("dispatch", f"A learned policy for when to send the pool, after {TAPO}."),
-    "consolidate": ("dispatch", "Sends the part of the pool that is worth sending now."),
+    "consolidate": ("dispatch", "Sends the trips that pay, and holds the other orders."),
     "tabu": ("courier", "Tabu search on distance and soft time windows, at every event."),
     "insertion": ("courier", "Keeps its plan, and inserts requests where they cost least."),
     "rl-svrp": ("courier", "A pointer network trained on distance, after Iklassov et al. (2023)."),
     "r3s2route": ("courier", f"A pointer network trained for smooth routes, after {R3S2ROUTE}."),
-    "steady": ("courier", "Searches on the track's own cost, stability included."),
+    "steady": ("courier", "Simulated annealing on the ranked cost, stability included."),
 }
 
 

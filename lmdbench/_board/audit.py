@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -22,10 +21,8 @@ from lmdbench._days.files import day_hash, file_stem
 from lmdbench._days.selection import Instances, Names, select
 from lmdbench._days.suites import frozen_days
 from lmdbench._results.reference import reference_names, reference_run
-from lmdbench._results.runs import TIME_LIMIT, Episode, Limits, Run, load_run
-from lmdbench._running.backends import InProcess, Processes
-from lmdbench._running.protocol import SolverFailure
-from lmdbench._running.runner import run
+from lmdbench._results.runs import TIME_LIMIT, Episode, Run, load_run
+from lmdbench._running.runner import run, tracks_of
 from lmdbench._running.solvers import code_hash, describe
 from lmdbench._statistics.paired import log_ratios
 from lmdbench._tracks import TRACKS, Day
@@ -69,7 +66,7 @@ def audit(
         seed = sorted({episode.seed for episode in claimed.episodes})
         pool = _claimed_days(claimed, suite, family, limit)
     else:
-        pool = select(suite, family, limit, instances, _tracks(solver, options, in_process))
+        pool = select(suite, family, limit, instances, tracks_of(solver, options, in_process))
     fresh_seed = secrets.randbits(53) if fresh_seed is None else fresh_seed
     days = draw_sample(pool, sample, fresh_seed)
     if len(days) < FEWEST_DAYS:
@@ -224,17 +221,3 @@ def _claimed_days(claimed: Run, suite: Names, family: Names, limit: int | None) 
     if not days:
         raise InputError("the entry holds no day of that suite")
     return select(None, family, limit, list(days.values())) if family or limit else days
-
-
-def _tracks(solver: object, options: dict[str, Any], in_process: bool) -> list[str]:
-    launch = describe(solver, in_process=in_process)
-    backend = (
-        InProcess(solver, launch, options)
-        if in_process
-        else Processes(launch, options, Limits(), 1)
-    )
-    with closing(backend):
-        try:
-            return backend.tracks()
-        except SolverFailure as failure:
-            raise InputError(f"{launch.spec} cannot be loaded: {failure}") from None

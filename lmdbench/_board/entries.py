@@ -134,15 +134,15 @@ def read_entry(folder: Path) -> Entry:
 
 def entry_at(path: Path) -> Path | None:
     """The entry's folder, if this is one or is either of its files."""
-    if path.name in (DETAILS, DECISIONS):
+    if path.name in (DETAILS, DECISIONS) and path.is_file():
         return path.parent
-    return path if any((path / name).exists() for name in (DETAILS, DECISIONS)) else None
+    return path if any((path / name).is_file() for name in (DETAILS, DECISIONS)) else None
 
 
 def find_entries(folder: Path) -> list[Path]:
     """The entries in a suite's folder or in a whole submissions folder, in a fixed order."""
     patterns = [f"{depth}{name}" for depth in ("*/", "*/*/") for name in (DETAILS, DECISIONS)]
-    found = {file.parent for pattern in patterns for file in folder.glob(pattern)}
+    found = {file.parent for pattern in patterns for file in folder.glob(pattern) if file.is_file()}
     return sorted(found, key=lambda path: path.parts)
 
 

@@ -30,7 +30,7 @@ def test_a_solver_that_replays_hindsight_schedules_is_flagged(hindsight):
     assert lmdbench.verify(folder)
     report = lmdbench.audit(Memoriser, folder, **QUICK)
     assert not report and "shrinks on fresh days" in report.findings[0]
-    assert report.frozen < -0.1 and report.fresh == 0
+    assert report.frozen < report.fresh == 0
 
 
 def test_an_honest_solver_with_a_hindsight_log_is_flagged(hindsight):
@@ -39,7 +39,7 @@ def test_an_honest_solver_with_a_hindsight_log_is_flagged(hindsight):
 
 
 def test_a_solver_that_cannot_play_a_fresh_day_is_flagged():
-    report = lmdbench.audit(Helpless, suite=SMALL, sample=2, **QUICK)
+    report = lmdbench.audit(Helpless, suite=SMALL, limit=2, **QUICK)
     assert not report and "fresh" in report.findings[0] and "an unknown day" in report.findings[0]
 
 

@@ -85,12 +85,13 @@ def test_every_seed_counts_on_every_day():
     assert lmdbench.submit(run, name="both")[0].score == run.score
 
 
-@pytest.mark.parametrize("name", [*AWKWARD_NAMES, "..", "CON", "🚚", "配" * 100])
+@pytest.mark.parametrize("name", [*AWKWARD_NAMES, "..", "CON", "entry.yaml", "🚚", "配" * 100])
 def test_any_name_stays_inside_its_suite(good, name, tmp_path):
     folder = enter(good, name)
     assert folder.resolve().parent == tmp_path.resolve() / "submissions" / SMALL
     assert not set(folder.name) & set('<>:"/\\|?*%= ')
     assert read_entry(folder).details.name == name
+    assert lmdbench.verify("submissions", folder)
 
 
 @pytest.mark.parametrize(
