@@ -139,6 +139,11 @@ def test_the_outlook_trusts_less_with_each_event_ahead_and_fully_after_the_last(
     assert ours.periods.tolist() == preview.periods.tolist()
 
 
+def test_a_courier_who_may_wait_gains_nothing_by_putting_off_a_miss():
+    state = Simulator(days("20-mixed-wait")[0]).state()
+    assert set(Outlook().objective(state).periods["price"]) == {300 / 20}
+
+
 def test_steady_is_a_tenth_below_the_other_searches():
     some = days("20-mixed", 6)
     cost = mean("cost", lambda: Steady(moves=2_000), some)

@@ -10,7 +10,7 @@ from lmdbench.courier import State
 from lmdbench_baselines._tours.problem import PERIOD, Objective, preview_objective
 
 UPHEAVAL = {"window": 1.6, "new": 1.0, "cancel": 1.0, "demand": 0.4}
-"""How much an event of each kind upsets a plan, against the average."""
+"""How much an event of each kind upsets the times of a plan, against the average."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Outlook:
     """
 
     doubt: float = 0.1
-    fade: float = 0.18
+    fade: float = 0.22
     blur: float = 1_400.0
-    caution: float = 1.8
+    caution: float = 2.0
 
     def objective(self, state: State) -> Objective:
         """On a day of no family, and after the last event, this is the cost of `State.preview`."""
@@ -37,12 +37,14 @@ class Outlook:
         upheaval = fmean(UPHEAVAL[kind] for kind in law.event_kinds)
         redrawn = fmean(kind == "window" for kind in law.event_kinds) / 2
         window_holds = (1 - redrawn) * (1 - self.doubt * upheaval)
+        if state.setting.early == "wait":
+            window_holds = 1.0  # Or the search would wait just to put its misses behind events.
         periods = [
             (
                 until,
                 preview.periods["price"][0] * window_holds**events,
                 1 / max(1.0, self.blur * math.sqrt(upheaval * events)),
-                (1 - self.fade * upheaval) ** events,
+                (1 - self.fade) ** events,
             )
             for events, until in enumerate([*coming, preview.periods["until"][0]])
         ]
