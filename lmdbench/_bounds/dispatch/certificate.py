@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from lmdbench._bounds.dispatch.arrays import Floats
-from lmdbench._bounds.dispatch.passes import PATIENCE, mend_prices
+from lmdbench._bounds.dispatch.passes import mend_prices
 from lmdbench._bounds.dispatch.relaxation import Relaxation, direct_prices, proven, supplies
 from lmdbench._core.errors import InputError
 from lmdbench._core.typed import convert
@@ -51,7 +51,7 @@ def check(relaxation: Relaxation, data: dict[str, Any]) -> float:
             raise InputError(f"the certificate has {len(part)} {name}, but the day needs {count}")
     prices = certificate.unit * np.concatenate(list(parts.values()))
     walks = certificate.method == "walks"
-    outcome = mend_prices(relaxation, prices, walks=walks, patience=100 * PATIENCE)
+    outcome = mend_prices(relaxation, prices, walks=walks)
     return proven(relaxation, outcome.prices) if outcome.whole else 0.0
 
 

@@ -25,7 +25,7 @@ FIRST_BOX, LEAST_BOX = 0.05, 0.002
 WIDEN, NARROW = 1.3, 0.7
 TRIPS_PER_ORDER = 8
 ITERATIONS = 200
-MOST_ROUNDS = 500
+MOST_ROUNDS, STUCK_ROUNDS = 500, 30
 # Steps to tabulate one departure's walks, during which nothing looks at the clock.
 LARGEST_TABLE = 2e9
 # The search ends when so many rounds have changed neither the program nor the bound by this share.
@@ -140,6 +140,8 @@ def find_prices(relaxation: Relaxation, budget: float) -> tuple[Floats, Method]:
         return best
     methods: list[Method] = ["trips", "walks"]
     for method in methods:
+        if time.process_time() > deadline:
+            break
         start = FIRST_MARKUP * direct if best[1] == "direct" else best[0]
         history = []
         for hope, found in _rounds(relaxation, start, method, deadline):
@@ -148,7 +150,8 @@ def find_prices(relaxation: Relaxation, budget: float) -> tuple[Floats, Method]:
             history.append((hope, proven(relaxation, best[0])))
             spread = np.ptp(history[-QUIET_ROUNDS:], axis=0).max()
             quiet = len(history) >= QUIET_ROUNDS and spread <= QUIET_SHARE * hope
-            if quiet or len(history) == MOST_ROUNDS:
+            stuck = len(history) > STUCK_ROUNDS and history[-STUCK_ROUNDS][1] == history[-1][1]
+            if quiet or stuck or len(history) == MOST_ROUNDS:
                 return best
     return best
 
@@ -156,17 +159,15 @@ def find_prices(relaxation: Relaxation, budget: float) -> tuple[Floats, Method]:
 def _rounds(
     relaxation: Relaxation, start: Floats, method: Method, deadline: float
 ) -> Iterator[tuple[float, Floats]]:
-    """The program's value and the mended prices after each whole pass, until passes fail."""
+    """The program's value and the mended prices after each pass, until one takes too long."""
     walks = method == "walks"
     master = Master(relaxation, without_rents(relaxation, start))
-    allowance, failures = (deadline - time.process_time()) / (1 if walks else 6), 0
-    while failures < 3 and time.process_time() < deadline:
+    allowance = (deadline - time.process_time()) / (1 if walks else 4)
+    while True:
         until = min(deadline, time.process_time() + allowance)
         found = mend_prices(relaxation, master.prices, walks=walks, deadline=until)
-        failures = 0 if found.whole else failures + 1
-        if found.whole:
-            yield proven(relaxation, master.prices), found.prices
-        if time.process_time() > until:
+        if not found.whole:
             return
+        yield proven(relaxation, master.prices), found.prices
         master.add(found)
         master.solve()

@@ -9,7 +9,6 @@ import numpy as np
 from lmdbench._bounds.dispatch.arrays import Floats, Integers, Records
 from lmdbench._bounds.dispatch.pricing import (
     COLUMN,
-    DROPPED,
     KEPT,
     PARTIAL,
     Found,
@@ -26,7 +25,8 @@ from lmdbench._bounds.dispatch.relaxation import (
 from lmdbench._bounds.dispatch.walks import empty_pool
 
 MOST_COLUMNS = 20_000
-PATIENCE = 300_000
+# Compiled code cannot read the clock, so it counts the partial trips that it visits.
+VISITS_PER_SECOND, MOST_VISITS = 5e6, 1e9
 ORDERS_BETWEEN_CLOCKS = 10_000
 
 
@@ -45,7 +45,6 @@ def mend_prices(
     prices: Floats,
     *,
     walks: bool,
-    patience: int = PATIENCE,
     deadline: float = math.inf,
 ) -> Pass:
     """Lower the prices until no trip, or no walk, makes a profit. Walks pay no rent."""
@@ -53,7 +52,7 @@ def mend_prices(
     prices[: day.depot] = np.minimum(prices[: day.depot], day.orders["charge"])
     if walks:
         prices = without_rents(relaxation, prices)
-    hunt = _hunt(relaxation, prices, -tolerance(prices), False, patience, MOST_COLUMNS)
+    hunt = _hunt(relaxation, prices, -tolerance(prices), False, deadline, MOST_COLUMNS)
     whole = _all_walks(hunt, deadline) if walks else _all_trips(hunt, deadline)
     return _outcome(hunt, whole)
 
@@ -68,7 +67,7 @@ def list_trips(
     departures = list_departures(relaxation.day, relaxation.units, np.zeros(0), relaxation.periods)
     relaxation = relaxation._replace(departures=departures)
     prices = without_rents(relaxation, prices)
-    hunt = _hunt(relaxation, prices, net_below, True, 300 * most, most)
+    hunt = _hunt(relaxation, prices, net_below, True, deadline, most)
     return _outcome(hunt, _all_trips(hunt, deadline))
 
 
@@ -77,7 +76,7 @@ def _hunt(
     prices: Floats,
     threshold: float,
     listing: bool,
-    patience: int,
+    deadline: float,
     most: int,
 ) -> Hunt:
     longest = max(1, relaxation.departures["levels"].max())
@@ -85,19 +84,17 @@ def _hunt(
     found = Found(np.zeros(most + 1, COLUMN), stops, np.zeros(3, np.int64))
     path = np.zeros(longest + 1, PARTIAL)
     pool = empty_pool(relaxation)
+    patience = int(min(MOST_VISITS, VISITS_PER_SECOND * (deadline - time.process_time())))
     return Hunt(relaxation, prices, pool, path, found, float(threshold), listing, patience)
 
 
 def _all_trips(hunt: Hunt, deadline: float) -> bool:
-    count, whole = len(hunt.relaxation.departures), True
+    count = len(hunt.relaxation.departures)
     stride = 1 + ORDERS_BETWEEN_CLOCKS // hunt.relaxation.day.depot
-    for first in range(0, count, stride):
-        if time.process_time() > deadline:
-            return False
-        whole &= price_trips(hunt, first, min(count, first + stride))
-        if hunt.listing and (not whole or hunt.found.tally[DROPPED]):
-            return False
-    return whole
+    return all(
+        time.process_time() < deadline and price_trips(hunt, first, min(count, first + stride))
+        for first in range(0, count, stride)
+    )
 
 
 def _all_walks(hunt: Hunt, deadline: float) -> bool:

@@ -40,7 +40,7 @@ class Hunt(NamedTuple):
     """A trip is of interest if its net cost is below `threshold`.
 
     With `listing`, all such trips are kept and no price changes. `patience` limits the partial
-    trips that one departure may visit.
+    trips that one call may visit.
     """
 
     relaxation: Relaxation
@@ -56,6 +56,7 @@ class Hunt(NamedTuple):
 @entry
 def price_trips(hunt: Hunt, first: int, end: int) -> bool:
     """Search the real trips of a range of departures. False as soon as patience runs out."""
+    hunt.found.tally[VISITED] = 0
     while first < end and _price_departure(hunt, first):
         first += 1
     return first == end
@@ -66,7 +67,7 @@ def _price_departure(hunt: Hunt, index: int) -> bool:
     departure, tally = hunt.relaxation.departures[index], hunt.found.tally
     outset = gather(hunt.relaxation, departure, hunt.prices, hunt.pool, hunt.listing)
     tabulate(hunt.relaxation, departure, hunt.prices, hunt.pool, outset)
-    tally[VISITED], renew_at = 0, outset.count
+    renew_at = tally[VISITED] + outset.count
     for first in range(outset.count):
         while True:
             net = _best_trip(hunt, index, outset, first)
@@ -114,6 +115,8 @@ def _best_trip(hunt: Hunt, index: int, outset: Outset, first: int) -> float:
                     _take_in_hand(hunt, index, depth, busy)
                     if hunt.listing:
                         _keep(hunt.found)
+                        if hunt.found.tally[DROPPED]:  # The list is full: give up.
+                            hunt.found.tally[VISITED] = hunt.patience + 1
                     else:
                         best = net
     return best

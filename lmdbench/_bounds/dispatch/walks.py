@@ -66,7 +66,7 @@ def gather(
     """Fill the pool. Unless `everyone` is wanted, an order that is late by its price stays out."""
     day = relaxation.day
     courier = day.couriers[departure.courier]
-    count, last_return = 0, departure.begins
+    count, last_return, dearest = 0, departure.begins, 0.0
     for index in range(day.depot):
         order = day.orders[index]
         if order.release >= departure.until or order.size > courier.capacity:
@@ -79,8 +79,14 @@ def gather(
             count += 1
             back = order.service + seconds(day, index, day.depot, courier.pace)
             last_return = max(last_return, too_late + back)
+            dearest = max(dearest, prices[index])
     if departure.courier < day.dedicated:
-        outset = Outset(count, 0.0, _sum_rents(relaxation, departure, prices, pool, last_return))
+        for period in range(relaxation.periods):
+            pool.rents[period + 1] = pool.rents[period] + prices[departure.price + period]
+        rate = _lowest_rate(
+            relaxation, pool, departure.begins, last_return, departure.levels * dearest
+        )
+        outset = Outset(count, 0.0, rate)
     else:
         outset = Outset(count, day.per_metre * courier.ride_m + prices[departure.price], 0.0)
     _price_legs(relaxation, departure, pool, outset)
@@ -88,21 +94,19 @@ def gather(
 
 
 @leaf
-def _sum_rents(
-    relaxation: Relaxation, departure: Records, prices: Floats, pool: Pool, last_return: float
+def _lowest_rate(
+    relaxation: Relaxation, pool: Pool, begins: float, last_return: float, most_earned: float
 ) -> float:
-    """Add up the group's rents, and return the lowest per second that a trip can meet."""
-    lowest = np.inf
-    for period in range(relaxation.periods):
-        rent, begins = (
-            prices[departure.price + period],
-            relaxation.origin + period * relaxation.period,
-        )
-        pool.rents[period + 1] = pool.rents[period] + rent
-        if departure.begins < begins + relaxation.period and begins <= last_return:
-            lowest = min(lowest, rent / relaxation.period)
-    ends = relaxation.origin + relaxation.periods * relaxation.period
-    return lowest if relaxation.origin <= departure.begins and last_return < ends else 0.0
+    """The lowest rent per second that a trip can meet before it is back, or sure to lose."""
+    if begins < relaxation.origin:
+        return 0.0
+    lowest, ruinous = np.inf, rent_until(relaxation, pool, begins) + most_earned
+    for period in range(int((begins - relaxation.origin) / relaxation.period), relaxation.periods):
+        lowest = min(lowest, (pool.rents[period + 1] - pool.rents[period]) / relaxation.period)
+        ends = relaxation.origin + (period + 1) * relaxation.period
+        if ends > last_return or pool.rents[period + 1] > ruinous:
+            return lowest
+    return 0.0
 
 
 @leaf
