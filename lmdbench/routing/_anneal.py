@@ -8,6 +8,7 @@ from lmdbench.routing._tours import Prices, Tours, refresh, undo
 from lmdbench.routing._wave import DEPOT, Wave
 
 GAIN = 1e-7  # A smaller saving is rounding noise.
+ITERATION_WORK = 10_000  # Places looked at. On very long routes an iteration counts as several.
 
 
 @inlined
@@ -46,9 +47,12 @@ def anneal(
     recreate(wave, prices, tours, search, queued, np.inf)
     current, best = net_costs(wave, tours)
     _record(wave, tours, search)
-    leg, heat = np.inf, tuning.first_heat
     cooling = (tuning.last_heat / tuning.first_heat) ** (1 / max(iterations, 1))
+    leg, heat, tours.work[0] = np.inf, tuning.first_heat, 0
     for iteration in range(iterations):
+        heat *= cooling
+        if tours.work[0] > iteration * ITERATION_WORK:
+            continue
         if iteration % 64 == 0:  # The first routes may be far later than good ones.
             leg = min(leg, _leg_cost(wave, tours, search))
         for route in range(len(wave.riders)):
@@ -64,4 +68,3 @@ def anneal(
             current = value
         else:
             undo(tours)
-        heat *= cooling

@@ -23,6 +23,9 @@ from lmdbench.routing._tours import (
 from lmdbench.routing._wave import DEPOT, Wave
 
 QUEUED = np.dtype([("order", "u4"), ("key", "f8")], align=True)
+# Rebuilding a route takes the square of its length, and filling it the cube. So longer routes
+# than this restart more rarely, and no fill adds more orders.
+SHORT_ROUTE = 12
 LONGEST_STRING = 10.0
 STRING_SHARE = 0.65  # Of the mean route. Short strings from more routes suit tight capacities.
 PRIZE_NOISE = 0.35  # In a fill, in legs.
@@ -128,8 +131,11 @@ def _restart(
     route = min(below(search.random, riders), below(search.random, 2 * riders))
     if tours.route_of[seed] != HELD or wave.stops[seed].size > wave.riders[route].capacity:
         return queued, HELD
+    count = tours.routes[route].count
+    if count > SHORT_ROUTE and uniform(search.random) * count**2 > SHORT_ROUTE**2:
+        return queued, HELD
     save(tours, route)
-    for place in range(1, tours.routes[route].count + 1):
+    for place in range(1, count + 1):
         queued = _hold(tours, search, tours.visits[route, place].order, queued)
     tours.routes[route].count = 0
     insert(wave, prices, tours, route, int(np.int64(1)), seed)  # A literal would compile anew.
@@ -141,7 +147,9 @@ def _fill(
     wave: Wave, prices: Prices, tours: Tours, search: Search, route: int, queued: int
 ) -> None:
     """Add to a route the order that gains most for its size, while any gains; keys are prizes."""
-    while tours.routes[route].room > 0:
+    for _ in range(SHORT_ROUTE):
+        if tours.routes[route].room <= 0:
+            return
         chosen, chosen_place, best_gain = DEPOT, 0, 0.0
         for index in range(queued):
             order, prize = search.queue[index].order, search.queue[index].key

@@ -33,11 +33,13 @@ class Tours(NamedTuple):
 
     `route_of` gives each order's route, or HELD. Before its first change in an iteration, a route
     is copied to the second half of `visits` and `routes`, so that the change can be undone.
+    `work` counts the places looked at.
     """
 
     visits: Records
     routes: Records
     route_of: Ints
+    work: Ints
 
 
 def empty_tours(wave: Wave, most_stops: int) -> Tours:
@@ -46,6 +48,7 @@ def empty_tours(wave: Wave, most_stops: int) -> Tours:
         np.zeros((rows, most_stops + 2), dtype=VISIT),
         np.zeros(rows, dtype=ROUTE),
         np.full(len(wave.stops), HELD, dtype=np.int64),
+        np.zeros(1, dtype=np.int64),
     )
 
 
@@ -95,18 +98,6 @@ def _spread_slack(wave: Wave, visits: Records, count: int) -> None:
 
 
 @inlined
-def _delay_cost(wave: Wave, visits: Records, place: int, delay: float) -> float:
-    """The exact cost of reaching a place later, for a delay beyond its slack."""
-    late = 0.0
-    while visits[place].order != DEPOT:
-        stop, arrives = wave.stops[visits[place].order], visits[place].arrives
-        old, new = max(arrives, stop.earliest), max(arrives + delay, stop.earliest)
-        late += max(new, stop.deadline) - max(old, stop.deadline)
-        place, delay = place + 1, new - old
-    return float(wave.per_second * late + visits[place].rate * delay)
-
-
-@inlined
 def _detour_cost(wave: Wave, visits: Records, place: int, order: int, returns: float) -> float:
     """The cost of the metres that an order adds at a place."""
     before, after = visits[place - 1], visits[place].order
@@ -115,17 +106,24 @@ def _detour_cost(wave: Wave, visits: Records, place: int, order: int, returns: f
 
 
 @inlined
-def _time_cost(
-    wave: Wave, visits: Records, place: int, order: int, pace: float, limit: float
-) -> float:
+def _time_cost(wave: Wave, tours: Tours, route: int, place: int, order: int, limit: float) -> float:
     """The cost of the seconds that an order adds at a place; exact if below `limit`."""
-    before, after, stop = visits[place - 1], visits[place], wave.stops[order]
+    visits, stop, pace = tours.visits[route], wave.stops[order], wave.riders[route].pace
+    before, after = visits[place - 1], visits[place]
     start = max(before.leaves + seconds(wave, before.order, order, pace), stop.earliest)
     delay = start + stop.service + seconds(wave, order, after.order, pace) - after.arrives
-    own: float = wave.per_second * max(0.0, start - stop.deadline)
-    if 0 <= delay <= after.slack or own + after.rate * delay >= limit:
-        return own + float(after.rate * delay)
-    return own + _delay_cost(wave, visits, place, delay)
+    cost: float = wave.per_second * max(0.0, start - stop.deadline)
+    # Only a delay beyond the slack has to be followed from stop to stop.
+    while (
+        after.order != DEPOT and not 0 <= delay <= after.slack and cost + after.rate * delay < limit
+    ):
+        stop = wave.stops[after.order]
+        old, new = max(after.arrives, stop.earliest), max(after.arrives + delay, stop.earliest)
+        cost += wave.per_second * (max(new, stop.deadline) - max(old, stop.deadline))
+        place, delay = place + 1, new - old
+        after = visits[place]
+        tours.work[0] += 1
+    return cost + float(after.rate * delay)
 
 
 @inlined
@@ -140,15 +138,16 @@ def cheapest_place(
         cost = _detour_cost(wave, visits, place, order, rider.returns)
         shortest, least = (place, cost) if cost < least else (shortest, least)
     best = 0
+    tours.work[0] += count + 1
     if shortest and (count == 0 or uniform(random) >= BLINK):
-        cost = least + _time_cost(wave, visits, shortest, order, rider.pace, limit - least)
+        cost = least + _time_cost(wave, tours, route, shortest, order, limit - least)
         if cost <= least:
             return shortest, cost
         best, limit = (shortest, cost) if cost < limit else (0, limit)
     for place in range(1, count + 2 if shortest else 0):
         cost = _detour_cost(wave, visits, place, order, rider.returns)
         if cost < limit and place != shortest:
-            cost += _time_cost(wave, visits, place, order, rider.pace, limit - cost)
+            cost += _time_cost(wave, tours, route, place, order, limit - cost)
             best, limit = (place, cost) if cost < limit else (best, limit)
     return best, limit
 
