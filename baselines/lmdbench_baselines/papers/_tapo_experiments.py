@@ -63,7 +63,7 @@ class Budget:
 
     static_days: Several = 30
     """Subproblems of each size, for Table 4."""
-    base_days: Several = 400
+    base_days: Several = 300
     """Test days for Table 6."""
     test_days: Several = 100
     """Test days for every other family and for every trained variant."""
