@@ -140,7 +140,7 @@ class CourierEnv(gymnasium.Env[Observation, Any]):
             "stops": spaces.Box(-LIMIT, LIMIT, (1 + self._slots, len(STOP)), np.float32),
             "action_mask": spaces.MultiBinary(1 + self._slots),
         }
-        self.observation_space = spaces.Dict(self._spaces)
+        self.observation_space = spaces.Dict(self._spaces)  # type: ignore[assignment]
 
     @property
     def state(self) -> State:

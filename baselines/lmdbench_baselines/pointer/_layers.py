@@ -4,6 +4,7 @@ Each is written twice: with tensors, which serves GPUs and double precision and 
 and compiled for single precision on a CPU, where it skips all padding and stays in the cache.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +20,7 @@ BLOCK = 48
 def attend(inputs: Tensor, weights: Tensor, queries: Tensor, v: Tensor, owners: Tensor) -> Tensor:
     """An additive score per row of `inputs`, against the row of `queries` that `owners` names."""
     if _compiles(inputs):
-        scores: Tensor = _Attention.apply(inputs, weights, queries, v, owners)
-        return scores
+        return _compiled_attention(inputs, weights, queries, v, owners)
     return torch.tanh(inputs @ weights + queries[owners]) @ v
 
 
@@ -31,10 +31,7 @@ def recur(lstm: nn.LSTMCell, inputs: Tensor, memory: Tensor, sizes: Indices) -> 
     """
     if _compiles(inputs):
         bias = lstm.bias_ih + lstm.bias_hh
-        states: Tensor = _Recurrence.apply(
-            sizes, inputs, memory, lstm.weight_ih.T, lstm.weight_hh, bias
-        )
-        return states
+        return _compiled_recurrence(sizes, inputs, memory, lstm.weight_ih.T, lstm.weight_hh, bias)
     steps = []
     for step in inputs.split(sizes.tolist()):
         memory = torch.stack(lstm(step, memory[: len(step)].unbind(1)), dim=1)
@@ -96,6 +93,10 @@ class _Recurrence(torch.autograd.Function):
     def backward(ctx: Any, *outputs: Tensor) -> tuple[Tensor | None, ...]:
         gradients = _roll_back(ctx.sequences, ctx.trace, *_arrays(outputs))
         return None, None, None, *map(torch.from_numpy, gradients)
+
+
+_compiled_attention: Callable[..., Tensor] = _Attention.apply
+_compiled_recurrence: Callable[..., Tensor] = _Recurrence.apply
 
 
 def _arrays(tensors: tuple[Tensor, ...]) -> list[Any]:

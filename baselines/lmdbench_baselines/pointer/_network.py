@@ -85,6 +85,7 @@ class Critic(nn.Module):
         inputs = spread(torch.from_numpy(choices.inputs).to(weight), choices.counts, 0.0)
         pooled = weight.new_zeros(len(inputs), WIDTH)
         for attention in self.rounds:
+            assert isinstance(attention, Attention)
             shares = torch.softmax(
                 attention(self.embedding, choices, attention.query(pooled)), dim=1
             )
@@ -98,7 +99,8 @@ def spread(values: Tensor, counts: NDArray[np.int64], padding: float) -> Tensor:
     width = int(counts.max())
     places = np.flatnonzero(np.arange(width) < counts[:, None])
     table = values.new_full((len(counts) * width, *values.shape[1:]), padding)
-    return table.index_copy_(0, tensor(places, values), values).unflatten(0, (len(counts), width))
+    table.index_copy_(0, tensor(places, values), values)
+    return table.view(len(counts), width, *values.shape[1:])
 
 
 def tensor(array: NDArray[Any], beside: Tensor) -> Tensor:

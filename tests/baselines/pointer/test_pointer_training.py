@@ -6,7 +6,7 @@ import torch
 
 import lmdbench
 from lmdbench.courier import Simulator
-from lmdbench_baselines.pointer import _drafts
+from lmdbench_baselines.pointer import _drafts, _layers
 from lmdbench_baselines.pointer._network import Actor
 from lmdbench_baselines.pointer._reading import read_state
 from lmdbench_baselines.training._pointer.days import Batch
@@ -103,6 +103,12 @@ def test_learning_recomputes_the_probabilities_that_drew_the_plans():
     figures = learner(minibatches=1).update(1, np.random.default_rng(0))
     assert figures["policy_kl"] == pytest.approx(0, abs=1e-4)
     assert figures["robustness_kl"] > 1e-4
+
+
+def test_an_update_is_the_same_in_the_tensor_code_that_a_gpu_runs(monkeypatch):
+    compiled = learner().update(1, np.random.default_rng(0))
+    monkeypatch.setattr(_layers, "_compiles", lambda inputs: False)
+    assert learner().update(1, np.random.default_rng(0)) == pytest.approx(compiled, rel=0.01)
 
 
 def test_repeating_an_update_shortens_its_tours():

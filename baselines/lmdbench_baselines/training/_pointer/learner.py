@@ -97,7 +97,7 @@ class PointerLearner:
         counted = steps.executed | self._old_plans_matter
         ratios = (new - old).gather(1, tensor(steps.picks[:, None], new))[:, 0].exp()
         gain = ratios @ tensor(advantages[steps.plans] * counted, new)
-        plans = np.count_nonzero(steps.places == 0)
+        plans = steps.plan_count
         figures = {"critic_loss": critic_loss}
         if settings.kl_penalty:
             figures["policy_kl"] = _divergence(old, new) / plans
@@ -119,7 +119,7 @@ class PointerLearner:
             steps, index = steps.select(whole), tensor(np.flatnonzero(whole), new)
             queries, new = queries[index], new[index, : steps.choices.counts.max()]
         shifted = self.network(steps.choices._replace(inputs=steps.shifted), queries)
-        return _divergence(new, shifted) / np.count_nonzero(steps.places == 0)
+        return _divergence(new, shifted) / steps.plan_count
 
     def _whole(self, plans: Indices) -> NDArray[np.bool_]:
         """Which plans to draw to their end. For the regulariser, one sample of a day will do."""
@@ -139,7 +139,7 @@ class PointerLearner:
         which = np.searchsorted(states.plans, planned, side="right") - 1
         scale = _typical_cost(self._weights(batch), len(batch.day.requests))
         values = self.critic(states.choices)
-        targets = tensor(to_come.flat[planned] / scale, values).to(values)
+        targets = torch.from_numpy(to_come.flat[planned] / scale).to(values)
         errors = values[tensor(which, values)] - targets
         surprise, known = np.zeros((2, to_come.size))
         surprise[planned], known[planned] = scale * errors.detach().cpu().numpy(), 1

@@ -95,6 +95,10 @@ class Record(NamedTuple):
     log_probabilities: Floats
     shifted: Floats
 
+    @property
+    def plan_count(self) -> int:
+        return int(np.count_nonzero(self.places == 0))
+
     def select(self, steps: NDArray[np.bool_]) -> "Record":
         counts, nodes, inputs = self.choices
         entries = np.flatnonzero(np.repeat(steps, counts))

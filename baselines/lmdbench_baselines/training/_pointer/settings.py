@@ -20,7 +20,7 @@ Samples = Annotated[int, Meta(ge=1, le=64)]
 class Settings(LoopSettings):
     """The defaults are those of the shipped `r3s2route`."""
 
-    updates: Count = 800
+    updates: Count = 520
     validate_every: Count = 40
     families: Families = (
         *("20-mixed", "20-mixed-wait", "20-mixed", "10-mixed"),
