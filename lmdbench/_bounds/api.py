@@ -99,9 +99,9 @@ def bound_day(day: Day, time_limit: float) -> Bound:
             f"{day.name}: the bounds {found.lower} and {found.upper} contradict a schedule that "
             f"costs {cost}; this is a bug in lmdbench"
         )
-    exact = {"upper": cost, "lower": cost if found.optimal else min(found.lower, cost)}
+    lower = cost if found.optimal else min(found.lower, cost)
     return Bound(
-        **(msgspec.structs.asdict(found) | exact),
+        **msgspec.structs.asdict(msgspec.structs.replace(found, lower=lower, upper=cost)),
         instance=day.name,
         track=day.track,
         family=day.family,

@@ -51,10 +51,12 @@ def test_the_exact_model_finds_the_optimum_with_no_schedule_to_start_from():
     improved = 0
     for day, best, arrays, relaxation in relaxed(range(40, 240)):
         upper = play(day, [])[0]
-        lower, runs = exact.tighten(arrays, relaxation, direct_prices(relaxation), upper, np.inf)
-        improved += runs is not None
+        lower, schedule = exact.tighten(
+            arrays, relaxation, direct_prices(relaxation), upper, np.inf
+        )
+        improved += schedule is not None
         assert best * (1 - 1e-9) <= lower <= best, day.name
-        assert play(day, runs or [])[0] == pytest.approx(best, rel=1e-9), day.name
+        assert play(day, schedule or [])[0] == pytest.approx(best, rel=1e-9), day.name
     assert improved > 130
 
 

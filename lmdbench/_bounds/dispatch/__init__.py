@@ -47,9 +47,11 @@ def bound_day(day: Day, time_limit: float) -> DayBound:
     budget = min(left() / 3, 5e-5 * arrays.depot**3) if small else left()
     upper, decisions = play(day, find_schedule(arrays, budget))
     if small and lower < upper:
-        exact, runs = tighten(arrays, relaxation, prices, upper, deadline)
-        if runs is not None:
-            upper, decisions = min((upper, decisions), play(day, runs), key=lambda found: found[0])
+        exact, schedule = tighten(arrays, relaxation, prices, upper, deadline)
+        if schedule is not None:
+            upper, decisions = min(
+                (upper, decisions), play(day, schedule), key=lambda found: found[0]
+            )
         if exact >= upper * (1 - SAME):
             return DayBound(lower=upper, upper=upper, optimal=True, decisions=decisions)
         if exact > lower * (1 + 1e-3):  # Less is not worth the loss of the certificate.

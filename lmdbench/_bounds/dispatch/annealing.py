@@ -43,6 +43,7 @@ def build(day: Arrays, search: Search, orders: Integers) -> None:
     for order in orders:
         timetable(day, search.current, search.board, KEEP)
         insert(day, search.current, search.board, order, Taste(day.per_second, 0.0, 1.0, 1.0))
+    timetable(day, search.current, search.board, REHIRE)
 
 
 @entry

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from lmdbench._bounds.dispatch.arrays import Arrays, Floats
-from lmdbench._bounds.dispatch.hindsight import Run
+from lmdbench._bounds.dispatch.hindsight import Sent
 from lmdbench._bounds.dispatch.passes import list_trips
 from lmdbench._bounds.dispatch.relaxation import Relaxation, proven
 from lmdbench._bounds.dispatch.timing import Model, Scale, Trip
@@ -27,7 +27,7 @@ SAME = 1e-11
 
 def tighten(
     day: Arrays, relaxation: Relaxation, prices: Floats, upper: float, deadline: float
-) -> tuple[float, list[Run] | None]:
+) -> tuple[float, list[Sent] | None]:
     """A lower bound, and a schedule that is cheaper than `upper` if one turns up."""
     lower = priced = proven(relaxation, prices)
     scale, margin, most = _scale(day), upper - priced, FIRST_TRIPS
@@ -52,10 +52,10 @@ def tighten(
         trips = _affordable(day, trips, scale, ceiling)
         if time.process_time() + SECONDS_TO_MODEL_A_TRIP * len(trips) > deadline:
             break
-        least, runs = Model(day, trips, scale, ceiling).solve(deadline)
+        least, schedule = Model(day, trips, scale, ceiling).solve(deadline)
         lower = max(lower, min(target, least * scale.unit) * (1 - SAME / 2))
-        if runs is not None or least <= ceiling or lower >= upper * (1 - SAME):
-            return lower, runs
+        if schedule is not None or least <= ceiling or lower >= upper * (1 - SAME):
+            return lower, schedule
         margin, most = upper - priced, GROWTH * most
     return lower, None
 

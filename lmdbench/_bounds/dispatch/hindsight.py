@@ -24,7 +24,7 @@ SMALL_DAY_REHEATS = 4
 BEHIND, AHEAD = 1.0, 0.6
 
 
-class Run(NamedTuple):
+class Sent(NamedTuple):
     """A trip, by the indices of `Arrays`."""
 
     departs: int
@@ -32,12 +32,12 @@ class Run(NamedTuple):
     stops: tuple[int, ...]
 
 
-def play(day: Day, runs: Iterable[Run]) -> tuple[float, list[Answer]]:
+def play(day: Day, schedule: Iterable[Sent]) -> tuple[float, list[Answer]]:
     """The cost and the decision log of a schedule, from the evaluator."""
     couriers = roster(day)
     due: dict[int, dict[str, list[int]]] = defaultdict(dict)
-    for run in runs:
-        due[run.departs][couriers[run.courier].id] = [day.orders[stop].id for stop in run.stops]
+    for sent in schedule:
+        due[sent.departs][couriers[sent.courier].id] = [day.orders[stop].id for stop in sent.stops]
     simulator, log = Simulator(day), []
     while not simulator.done:
         log.append(Answer(simulator.time, due[simulator.time]))
@@ -45,7 +45,7 @@ def play(day: Day, runs: Iterable[Run]) -> tuple[float, list[Answer]]:
     return simulator.result().cost, log
 
 
-def find_schedule(day: Arrays, budget: float) -> list[Run]:
+def find_schedule(day: Arrays, budget: float) -> list[Sent]:
     """The best schedule that so many CPU seconds find.
 
     Any change to a trip moves its return, and so the epochs that later trips rely on. A long day
@@ -71,7 +71,7 @@ def find_schedule(day: Arrays, budget: float) -> list[Run]:
         heat = 0.0 if long_day else scale * HOT * (SMALL_DAY_COLD / HOT) ** cooled
         seeds = draw.integers(day.depot, size=MOVES_AT_ONCE)
         record = anneal(day, search, seeds, np.full(MOVES_AT_ONCE, heat), record)
-    return _runs(search.best)
+    return _schedule(search.best)
 
 
 def _sweep(
@@ -133,9 +133,9 @@ def _typical_cost(day: Arrays, neighbours: Integers) -> float:
     return float(day.per_metre * day.metres[legs].mean() or day.per_second * seconds)
 
 
-def _runs(plan: Plan) -> list[Run]:
+def _schedule(plan: Plan) -> list[Sent]:
     return [
-        Run(int(trip["departs"]), int(trip["courier"]), tuple(stops[: trip["count"]].tolist()))
+        Sent(int(trip["departs"]), int(trip["courier"]), tuple(stops[: trip["count"]].tolist()))
         for slot in plan.sequence[: plan.size[0]]
         for trip, stops in [(plan.trips[slot], plan.stops[slot])]
         if not trip["void"]

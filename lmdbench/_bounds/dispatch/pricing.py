@@ -67,8 +67,8 @@ def _price_departure(hunt: Hunt, index: int) -> bool:
     departure, tally = hunt.relaxation.departures[index], hunt.found.tally
     outset = gather(hunt.relaxation, departure, hunt.prices, hunt.pool, hunt.listing)
     tabulate(hunt.relaxation, departure, hunt.prices, hunt.pool, outset)
-    renew_at = tally[VISITED] + outset.count
-    for first in range(outset.count):
+    renew_at = tally[VISITED] + outset.size
+    for first in range(outset.size):
         while True:
             net = _best_trip(hunt, index, outset, first)
             if net >= hunt.threshold:
@@ -77,7 +77,7 @@ def _price_departure(hunt: Hunt, index: int) -> bool:
             # The old tables still hold at lower prices, but prune less and less.
             if tally[VISITED] > renew_at:
                 tabulate(hunt.relaxation, departure, hunt.prices, hunt.pool, outset)
-                renew_at = tally[VISITED] + outset.count * departure.levels
+                renew_at = tally[VISITED] + outset.size * departure.levels
         if tally[VISITED] > hunt.patience:
             return False
     return True
@@ -91,11 +91,11 @@ def _best_trip(hunt: Hunt, index: int, outset: Outset, first: int) -> float:
     courier, root = day.couriers[departure.courier], path[0]
     root.metres = root.late = root.earned = root.load = root.busy = 0.0
     root.departs, root.clock = departure.begins, departure.begins + courier.ride_s
-    root.rank, root.level, root.tried = outset.count, departure.levels, first
+    root.rank, root.level, root.tried = outset.size, departure.levels, first
     best, depth = hunt.threshold, 0
     while depth >= 0 and hunt.found.tally[VISITED] <= hunt.patience:
         partial = path[depth]
-        end = outset.count if depth else first + 1
+        end = outset.size if depth else first + 1
         legs, onward = pool.legs[partial.rank], pool.onward[partial.level]
         room, rank = best - _net(hunt, outset, partial), partial.tried
         while rank < end and legs[rank] + onward[rank] >= room:
@@ -212,8 +212,8 @@ def price_walks(hunt: Hunt, index: int) -> bool:
     outset = gather(relaxation, departure, hunt.prices, pool, hunt.listing)
     tabulate(relaxation, departure, hunt.prices, pool, outset)
     settled = True
-    for first in range(outset.count):
-        net = outset.fixed + pool.legs[outset.count, first] + pool.onward[departure.levels, first]
+    for first in range(outset.size):
+        net = outset.fixed + pool.legs[outset.size, first] + pool.onward[departure.levels, first]
         if net < hunt.threshold:
             net = _follow_walk(hunt, index, outset, first)
             if net < hunt.threshold:
@@ -228,7 +228,7 @@ def _follow_walk(hunt: Hunt, index: int, outset: Outset, rank: int) -> float:
     relaxation, pool, row = hunt.relaxation, hunt.pool, hunt.found.tally[KEPT]
     departure, column = relaxation.departures[index], hunt.found.columns[row]
     column.departure, column.count, column.busy = index, 0, 0.0
-    cost, earned, level, before = 0.0, 0.0, departure.levels, outset.count
+    cost, earned, level, before = 0.0, 0.0, departure.levels, outset.size
     while rank != END:
         stop = pool.orders[rank]
         hunt.found.stops[row, column.count] = stop
@@ -241,4 +241,4 @@ def _follow_walk(hunt: Hunt, index: int, outset: Outset, rank: int) -> float:
     column.cost = (
         cost + relaxation.day.per_metre * relaxation.day.couriers[departure.courier].ride_m
     )
-    return outset.fixed + cost - earned
+    return float(outset.fixed + cost - earned)

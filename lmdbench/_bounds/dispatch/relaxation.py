@@ -96,7 +96,9 @@ def supplies(relaxation: Relaxation) -> Floats:
     """How much there is of what each fee and rent is for."""
     day = relaxation.day
     sizes = day.couriers["group_end"][groups(day)] - groups(day)
-    return np.r_[np.ones(len(day.couriers) - day.dedicated), np.repeat(sizes, relaxation.periods)]
+    return np.append(
+        np.ones(len(day.couriers) - day.dedicated), np.repeat(sizes, relaxation.periods)
+    )
 
 
 def without_rents(relaxation: Relaxation, prices: Floats) -> Floats:
@@ -138,7 +140,7 @@ def direct_prices(relaxation: Relaxation) -> Floats:
         cost = day.per_metre * reach * share + day.per_second * late
         able = (departs < courier["closes"]) & (orders["size"] <= courier["capacity"])
         least = np.where(able, np.minimum(least, cost), least)
-    return np.r_[least, np.zeros_like(supplies(relaxation))]
+    return np.append(least, np.zeros_like(supplies(relaxation)))
 
 
 def _shortened(day: Arrays, metric: Metric) -> Arrays:
@@ -171,7 +173,7 @@ def _units(day: Arrays) -> Integers:
     sizes = day.orders["size"]
     most = min(day.couriers["capacity"].max(), sizes.sum())
     unit = max(sizes.min(), math.ceil(most / MOST_LEVELS))
-    return np.maximum(1, sizes // unit).astype(np.int64)
+    return np.array(np.maximum(1, sizes // unit), dtype=np.int64)
 
 
 def _levels(day: Arrays, units: Integers, capacity: float) -> int:

@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 
 from lmdbench._bounds.cpsat import solve_until
 from lmdbench._bounds.dispatch.arrays import Arrays
-from lmdbench._bounds.dispatch.hindsight import Run
+from lmdbench._bounds.dispatch.hindsight import Sent
 
 
 class Scale(NamedTuple):
@@ -144,7 +144,7 @@ class Model:
         self._model.add_exactly_one([~some, *choices])
         return some
 
-    def solve(self, deadline: float) -> tuple[float, list[Run] | None]:
+    def solve(self, deadline: float) -> tuple[float, list[Sent] | None]:
         """A bound on the units of any schedule of these trips, and the best one found."""
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
@@ -157,15 +157,15 @@ class Model:
             return math.inf, None
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             return 0, None
-        return solver.best_objective_bound, self._runs(solver)
+        return solver.best_objective_bound, self._schedule(solver)
 
-    def _runs(self, solver: Any) -> list[Run]:
+    def _schedule(self, solver: Any) -> list[Sent]:
         """The chosen trips, each given to the courier of its group who has been free longest."""
         chosen = [trip for trip, literal in self._chosen if solver.boolean_value(literal)]
-        runs, free_at = [], [0] * len(self._day.couriers)
+        schedule, free_at = [], [0] * len(self._day.couriers)
         for departs, trip in sorted((solver.value(self._departs[t.stops[0]]), t) for t in chosen):
             group = range(trip.courier, self._day.couriers["group_end"][trip.courier])
             courier = min(group, key=free_at.__getitem__)
             free_at[courier] = max(departs + trip.busy, trip.floor, departs + 1)
-            runs.append(Run(departs, courier, trip.stops))
-        return runs
+            schedule.append(Sent(departs, courier, trip.stops))
+        return schedule

@@ -17,7 +17,7 @@ END = -1
 class Pool(NamedTuple):
     """Room for the orders worth taking at one departure. Tables are indexed by rank in `orders`.
 
-    `legs[i, j]` is at most the cost of going on from i to j, and `into` its transpose; row `count`
+    `legs[i, j]` is at most the cost of going on from i to j, and `into` its transpose; row `size`
     is the depot. With `level` units still free after i, finishing costs at least `rest[level, i]`
     by way of `after`, and `other` by any other way. `onward[level, j]` is the same before j.
     """
@@ -35,9 +35,9 @@ class Pool(NamedTuple):
 
 
 class Outset(NamedTuple):
-    """`fixed` is the fee and the ride to the depot. No second of a trip rents for below `rate`."""
+    """The pool's `size`, the `fixed` fee and ride to the depot, and the least rent per second."""
 
-    count: int
+    size: int
     fixed: float
     rate: float
 
@@ -122,12 +122,12 @@ def _price_legs(relaxation: Relaxation, departure: Records, pool: Pool, outset: 
     """A leg's lateness is that of a trip which went straight to the leg's start."""
     day = relaxation.day
     pace = day.couriers[departure.courier].pace
-    for origin in range(outset.count + 1):
+    for origin in range(outset.size + 1):
         here, leaves = day.depot, 0.0
-        if origin < outset.count:
+        if origin < outset.size:
             here = pool.orders[origin]
             leaves = pool.direct[origin] + day.orders[here].service
-        for target in range(outset.count):
+        for target in range(outset.size):
             stop = pool.orders[target]
             order, leg = day.orders[stop], seconds(day, here, stop, pace)
             late = max(0.0, max(leaves + leg, pool.direct[target]) - order.deadline)
@@ -136,9 +136,9 @@ def _price_legs(relaxation: Relaxation, departure: Records, pool: Pool, outset: 
                 + day.per_second * late
                 + outset.rate * (leg + order.service)
             )
-    for target in range(outset.count):
+    for target in range(outset.size):
         pool.legs[target, target] = np.inf
-        for origin in range(outset.count):
+        for origin in range(outset.size):
             pool.into[target, origin] = pool.legs[origin, target]
 
 
@@ -150,19 +150,19 @@ def tabulate(
     day = relaxation.day
     pace, returns = day.couriers[departure.courier].pace, departure.courier < day.dedicated
     for level in range(departure.levels + 1):
-        for rank in range(outset.count):
+        for rank in range(outset.size):
             stop = pool.orders[rank]
             home = day.per_metre * day.metres[stop, day.depot]
             home += outset.rate * seconds(day, stop, day.depot, pace)
             pool.rest[level, rank], pool.after[level, rank] = home if returns else 0.0, END
             pool.other[level, rank] = pool.onward[level, rank] = np.inf
-        for target in range(outset.count):
+        for target in range(outset.size):
             stop = pool.orders[target]
             below = level - relaxation.units[stop]
             if below >= 0:
                 pool.onward[level, target] = pool.rest[below, target] - prices[stop]
                 if level < departure.levels:
-                    _offer(pool, outset.count, level, below, target, prices[stop])
+                    _offer(pool, outset.size, level, below, target, prices[stop])
 
 
 @leaf
