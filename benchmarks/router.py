@@ -101,14 +101,14 @@ def calibrate(waves):
 
 
 def time_to_gap(milliseconds, gaps, target=1.0):
-    """When the gap first falls to the target, between budgets on logarithmic time."""
+    """When the gap falls to the target, on logarithmic time; None unless between two budgets."""
     for index, gap in enumerate(gaps):
         if gap <= target:
             if index == 0:
-                return milliseconds[0]
+                return None
             share = (gaps[index - 1] - target) / (gaps[index - 1] - gap)
             return milliseconds[index - 1] ** (1 - share) * milliseconds[index] ** share
-    return math.nan
+    return None
 
 
 def compare(orders, count):
@@ -134,10 +134,8 @@ def compare(orders, count):
         cells = " | ".join(f"{gaps[row, side]:.2f}% | {spent[row, side]:.1f}" for side in (0, 1))
         print(f"| {budget} | {cells} | {np.isinf(costs[:, row, 1]).sum()} |")
     ours, theirs = (time_to_gap(spent[:, side], gaps[:, side]) for side in (0, 1))
-    print(
-        f"\nA 1% gap: ours by {ours:.1f} ms, PyVRP by {theirs:.1f} ms, ratio {ours / theirs:.2f}",
-        flush=True,
-    )
+    if ours and theirs:
+        print(f"\nA 1% gap: ours {ours:.1f} ms, PyVRP {theirs:.1f} ms, ratio {ours / theirs:.2f}")
 
 
 if __name__ == "__main__":

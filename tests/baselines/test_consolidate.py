@@ -106,12 +106,12 @@ def test_a_vast_pool_is_cut_to_the_orders_due_first():
         ("6000-60-20-B-S", "full"),
         ("10-2-1-A-C", "small"),
         ("40-6-3-A-S", "small"),
-        ("600-2-2-B-S", "general"),
-        ("100-6-2-A-S", "general"),
+        ("40-2-2-A-S", "full"),
+        ("30-4-0-A-S", "full"),
         ("my own day", "general"),
     ],
 )
-def test_tuned_weights_are_used_only_near_their_families(family, regime):
+def test_a_day_gets_the_weights_tuned_on_days_like_it(family, regime):
     day = day_of([order(1, 0, 0)], [van()], family=family)
     assert regime_of(Simulator(day).setting) == regime
 

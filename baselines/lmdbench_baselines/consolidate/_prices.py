@@ -32,15 +32,12 @@ class Prices(NamedTuple):
 
 
 def regime_of(setting: Setting) -> str:
-    """Which tuned weights suit a day. Two sets hold only near the families they were tuned on."""
+    """Which tuned weights suit a day. The small ones hold only with couriers to spare."""
     law = setting.distribution
-    if law is None or not setting.dedicated or law.crowd > law.dedicated / 2 + 1:
+    if law is None or not setting.dedicated:
         return "general"
-    load = law.orders / law.dedicated
-    if 10 <= law.orders <= 40 and 5 <= load <= 8 and law.crowd:
-        return "small"
-    is_usual = 80 <= load <= 125 if law.crowd else 45 <= load <= 60
-    return "full" if is_usual and law.dedicated >= 5 else "general"
+    is_small = law.orders <= min(40, 8 * law.dedicated) and law.crowd > 0
+    return "small" if is_small else "full"
 
 
 @cache
