@@ -14,7 +14,7 @@ from lmdbench_baselines.consolidate._prices import Policy, Prices, price, regime
 RETHINK_S = 60  # With a short tick most epochs bring no news, so a wait stands for this long.
 USUAL_STOPS = 12
 MOST_STOPS = 300  # Larger waves get no more iterations.
-USUAL_ORDERS = 1_500  # Families with more get fewer iterations for each of their many waves.
+USUAL_ORDERS = 750  # Families with more get fewer iterations for each of their many waves.
 MOST_CANDIDATES = 800
 
 
