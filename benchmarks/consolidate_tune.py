@@ -108,14 +108,8 @@ def tune(policy, options):
         nudge = {
             h: options.nudge * shape @ random.normal(size=len(shape)) for h, shape in shapes.items()
         }
-        up, down = (
-            play(
-                Trial({h: policy[h] + sign * nudge[h] for h in HEADS}, options.iterations),
-                day,
-                number,
-            )
-            for sign in (1, -1)
-        )
+        sides = [{head: policy[head] + sign * nudge[head] for head in HEADS} for sign in (1, -1)]
+        up, down = (play(Trial(side, options.iterations), day, number) for side in sides)
         lead = math.log(down.cost / up.cost)
         spread += (abs(lead) - spread) / min(step + 1, 50)
         rate = options.rates[0] + (options.rates[1] - options.rates[0]) * step / options.pairs
@@ -156,12 +150,8 @@ def main():
         start = json.loads(options.start.read_text())
     for weights in start["weights"].values():
         weights.update(dict.fromkeys(options.drop, 0.0))
-    commands = [
-        *start["commands"],
-        " ".join(
-            ["python benchmarks/consolidate_tune.py", *(Path(word).name for word in sys.argv[1:])]
-        ),
-    ]
+    words = [Path(word).name for word in sys.argv[1:]]  # Without this machine's folders.
+    commands = [*start["commands"], " ".join(["python benchmarks/consolidate_tune.py", *words])]
     days = [day_of(options.regime, "validate", number) for number in range(options.validate)]
 
     def report(step, policy):

@@ -14,7 +14,7 @@ EPOCH_FEATURES = (
     "urgent_backlog",
     "inflow",  # Orders expected during one trip, against the same.
     "pressed",  # The most urgent order's `behind`.
-    "trend",  # The trip after that, against this one.
+    "trend",  # The inflow one trip later, against the inflow now.
     "any_free",  # Dedicated couriers at the depot.
     "more_free",
     "next_return",
@@ -45,12 +45,11 @@ ORDER_FEATURES = (
 
 
 class Features(NamedTuple):
-    """`orders` has a row per feature, the epoch's first. `slack` is in seconds, `out` in metres."""
+    """`orders` has a row per feature, the epoch's first. `slack` is in seconds."""
 
     epoch: Floats
     orders: Floats
     slack: Floats
-    out: Floats
     scales: Scales
 
 
@@ -65,7 +64,7 @@ def describe(state: State, outlook: Outlook) -> Features:
     expected = outlook.arrivals(state.time, np.append(spare, (scales.trip_s, 2 * scales.trip_s)))
     behind = _behind(slack, scales)
     epoch = _describe_epoch(state, scales, float(due_now.sum()), behind.max(), expected[-2:])
-    backlog, inflow = epoch[1], epoch[3]
+    backlog, inflow = (epoch[EPOCH_FEATURES.index(name)] for name in ("backlog", "inflow"))
     far = np.log(0.3 + 0.7 * out / scales.reach_m)
     lonely, crowded, due_neighbours, off_the_way = _describe_neighbours(state, scales, out, due)
     rows = np.empty((len(EPOCH_FEATURES) + len(ORDER_FEATURES), len(out)))
@@ -89,7 +88,7 @@ def describe(state: State, outlook: Outlook) -> Features:
         np.log(size / scales.size),
         np.tanh(np.maximum(earliest - direct - state.time, 0) / scales.trip_s),
     )
-    return Features(epoch, rows, slack, out, scales)
+    return Features(epoch, rows, slack, scales)
 
 
 def _behind(slack: Floats, scales: Scales) -> Floats:
@@ -108,10 +107,8 @@ def _describe_epoch(
     carried = scales.fleet * scales.stops
     returns = [trip.ends - state.time for trip in state.trips if not trip.is_crowd]
     weights = state.setting.weights
-    lateness, riding = (
-        weights.cost(0, 60) / 60 * scales.trip_s,
-        weights.per_km * scales.reach_m / 1000,
-    )
+    lateness = weights.cost(0, 60) / 60 * scales.trip_s
+    riding = weights.per_km * scales.reach_m / 1000
 
     def load(orders: float) -> float:
         return log(0.25 + min(orders / carried, 8.0))

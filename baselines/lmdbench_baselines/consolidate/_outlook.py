@@ -37,10 +37,9 @@ class Outlook:
         self._law = None
         if law := setting.distribution:
             self._law = _expected_releases(law)
-            metres, pace = (
-                law.side / 2,
-                setting.dedicated[0].seconds_per_km if setting.dedicated else 0,
-            )
+            # The first few orders alone would give wild scales.
+            metres = law.side / 2
+            pace = setting.dedicated[0].seconds_per_km if setting.dedicated else 0
             self._add(PRIOR_ORDERS, metres, metres * pace / 1000, 1, 0)
 
     def observe(self, state: State) -> Floats:
