@@ -15,6 +15,7 @@ from lmdbench._bounds.courier.circuit import Circuit
 from lmdbench._bounds.courier.schedules import play, schedule_cost
 from lmdbench._bounds.courier.timeline import lay_out
 from lmdbench._bounds.courier.walks import Ascent, Walks
+from lmdbench._bounds.store import stored_bounds
 from lmdbench._results.replay import replay
 from lmdbench.courier import Simulator
 from tests.bounds.courier_days import optimum, tiny_day
@@ -137,3 +138,8 @@ def test_a_day_too_large_for_walks_gets_a_bound_above_zero():
     bound = bound_day(day, 0.1)
     assert 0 < bound.lower < bound.upper
     assert "left out" in bound.relaxed
+
+
+def test_the_stored_bounds_of_the_smallest_family_are_close():
+    bounds = [bound for bound in stored_bounds("courier-v1").bounds if bound.family == "10-mixed"]
+    assert sum(bound.lower for bound in bounds) >= 0.7 * sum(bound.upper for bound in bounds) > 0

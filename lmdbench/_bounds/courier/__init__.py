@@ -16,6 +16,7 @@ from lmdbench._days.generation import generate
 from lmdbench.courier import Day
 
 SEARCH_SHARE = 0.3
+STABILITY = "stability is relaxed to the edges that new requests must add"
 
 
 def bound_day(day: Day, time_limit: float) -> DayBound:
@@ -25,28 +26,18 @@ def bound_day(day: Day, time_limit: float) -> DayBound:
     timeline = lay_out(day)
     schedule = search(timeline, SEARCH_SHARE * time_limit)
     upper, decisions = play(day, schedule)
-    lower, relaxed = least_instability(timeline), ""
+    lower = least_instability(timeline)
+    relaxed = [STABILITY] if day.events and day.weights.instability else []
     if (case := every_route(timeline)) is not None:
         proof = Proof(timeline, case, max(upper - lower, 0.0))
         for found in proof.tighten(deadline):
             upper, decisions = min((upper, decisions), play(day, found), key=lambda pair: pair[0])
         lower += proof.lower
-        relaxed = _describe(day, proof)
+        relaxed.append(proof.relaxed)
     if lower >= upper * (1 - 2 * TOLERANCE):
         return DayBound(lower=upper, upper=upper, optimal=True, decisions=decisions)
-    lower *= 1 - TOLERANCE
-    return DayBound(lower=lower, upper=upper, optimal=False, relaxed=relaxed, decisions=decisions)
-
-
-def _describe(day: Day, proof: Proof) -> str:
-    if proof.ignores_turns:
-        route = "turns, windows and the order of stops are left out"
-    else:
-        route = "a route is relaxed to a walk that bears the load only as a least number of trips"
-        route += ", with no windows" if proof.ignores_windows else ""
-    if not day.events or not day.weights.instability:
-        return route
-    return f"stability is relaxed to the edges that new requests must add; {route}"
+    lower, sentence = lower * (1 - TOLERANCE), "; ".join(relaxed)
+    return DayBound(lower=lower, upper=upper, optimal=False, relaxed=sentence, decisions=decisions)
 
 
 @cache

@@ -10,7 +10,7 @@ from lmdbench._bounds.courier.schedules import schedule_cost
 from lmdbench._bounds.courier.timeline import Ints, Timeline, releases
 from lmdbench.routing._native import Random, below, entry, inner, new_random, uniform
 
-HOT, COLD = 0.3, 0.02
+HOT, COLD = 0.25, 0.06
 """Temperatures, as shares of the cost per stop."""
 STEPS_PER_CHUNK = 100_000
 

@@ -19,6 +19,13 @@ SPLIT = 0.05
 TOLERANCE = 1e-10
 """Bounds that differ by this share are taken to meet."""
 
+LEGS = "turns, windows and the order of stops are left out"
+WALKS = "a route is relaxed to a walk that bears the load only as a least number of trips"
+CIRCUIT = (
+    "the courier may pass over a request that is cancelled later and idle for a new one, "
+    "and turns beside coinciding points are free"
+)
+
 
 @dataclass(eq=False)
 class _Branch:
@@ -26,6 +33,7 @@ class _Branch:
     lower: float
     ascent: Ascent
     settled: bool = False
+    method: str = ""
 
 
 class Proof:
@@ -36,18 +44,23 @@ class Proof:
         per_stop = ceiling / len(timeline.service)
         ascent = Ascent(np.full(len(timeline.service), 0.4 * per_stop), 0.15 * per_stop)
         self._branches = [_Branch(case, least_driving(timeline, case), ascent)]
-        self.ignores_windows = self.ignores_turns = True
+        self._method = LEGS
 
     @property
     def lower(self) -> float:
         return min(self._ceiling, *(branch.lower for branch in self._branches))
+
+    @property
+    def relaxed(self) -> str:
+        """What the method behind `lower` sets aside."""
+        return min(self._branches, key=lambda branch: branch.lower).method or self._method
 
     def tighten(self, deadline: float) -> Iterator[Ints]:
         """Raise `lower` until the deadline or until nothing can; yields the schedules met."""
         if len(self._timeline.service) > MOST_NODES or process_time() >= deadline:
             return
         walks = Walks(self._timeline)
-        self.ignores_turns, self.ignores_windows = False, not walks.timed
+        self._method = WALKS if walks.timed else f"{WALKS}, with no windows"
         while process_time() < deadline and self.lower < self._ceiling * (1 - TOLERANCE):
             branch = min(self._branches, key=lambda branch: branch.lower)
             if branch.settled:
@@ -70,10 +83,8 @@ class Proof:
         slack = self._ceiling * (1 - (case.served[0] + case.trips[0] - 1) / case.corners)
         if slack and ascent.bound - before <= SPLIT * slack:
             self._branches.remove(branch)
-            lower, step = (
-                max(branch.lower, ascent.bound),
-                max(ascent.step, 0.1 * slack / walks.nodes),
-            )
+            lower = max(branch.lower, ascent.bound)
+            step = max(ascent.step, 0.1 * slack / walks.nodes)
             self._branches += [
                 _Branch(half, lower, Ascent(ascent.prizes, step)) for half in case.halves()
             ]
@@ -85,6 +96,8 @@ class Proof:
 
         circuit = Circuit(self._timeline, branch.case, self._ceiling)
         outcome = circuit.solve(deadline)
-        branch.lower, branch.settled = max(branch.lower, outcome.lower), True
+        branch.settled = True
+        if outcome.lower > branch.lower:
+            branch.lower, branch.method = outcome.lower, CIRCUIT
         if outcome.schedule is not None:
             yield outcome.schedule

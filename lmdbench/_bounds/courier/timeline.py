@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmdbench._core.atlas import travel_on
+from lmdbench._core.places import Place
 from lmdbench.courier import CancelEvent, Day, DemandChange, NewEvent, Request
 
 Ints = NDArray[np.int64]
@@ -47,12 +48,13 @@ def all_requests(day: Day) -> list[Request]:
 
 def lay_out(day: Day) -> Timeline:
     requests = all_requests(day)
-    places = [day.depot, *requests]
+    places: list[Place] = [day.depot, *requests]
     travel = travel_on(day.metric)
     points = np.array([(place.x or 0, place.y or 0) for place in places])
     east, north = np.moveaxis(points[None] - points[:, None], -1, 0)
+    per_metre = day.weights.distance / day.distance_unit
     return Timeline(
-        prices=travel.distances(places, places) * (day.weights.distance / day.distance_unit),
+        prices=travel.distances(places, places).astype(float) * per_metre,
         seconds=travel.times(places, places, day.seconds_per_km),
         headings=np.where(east | north, np.degrees(np.arctan2(north, east)), NOWHERE),
         service=np.array([0, *(request.service for request in requests)]),
