@@ -33,3 +33,13 @@ def test_the_code_on_the_solver_page_runs(capsys):
     exec(code.replace('run.save("patient.json")', ""), names)
     assert not names["run"].failed
     assert names["simulator"].done
+
+
+def test_the_readme_repeats_the_figures_of_the_board():
+    board = (ROOT / "leaderboard.md").read_text(encoding="utf-8")
+    headlines = re.findall(
+        r"`([\w-]+)` \| ([\d,.]+) \|( \S+%)?", PAGES[0].read_text(encoding="utf-8")
+    )
+    assert len(headlines) == 9
+    for solver, cost, change in headlines:
+        assert f"| {solver} | audited | {cost} |{change}" in board
