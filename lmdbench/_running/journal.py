@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -42,12 +43,13 @@ class Journal:
 
     def begin(self, plan: Plan, *, resume: bool) -> tuple[Limits, list[Episode]]:
         """The limits that the whole run can claim, and the episodes that need no playing."""
+        self.drop_if_empty()
         earlier, kept = self._earlier() if resume else (None, [])
         if earlier is not None:
             _require_same(earlier, plan, self._out)
             if kept:
                 plan = msgspec.structs.replace(plan, limits=_looser(earlier.limits, plan.limits))
-        elif any(self._folder.glob("day-*.json")):
+        elif self._day_files():
             aside = _set_aside(self._folder)
             self.notes.append(
                 f"Without --resume this run starts anew; the broken one is in {aside}"
@@ -71,14 +73,24 @@ class Journal:
         self._plan_file.unlink(missing_ok=True)
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def drop_if_empty(self) -> None:
+        """A run that broke off before its first day should not stand in the way of the next."""
+        with suppress(OSError):
+            if not self._day_files():
+                self._plan_file.unlink()
+                self._folder.rmdir()
+
+    def _day_files(self) -> list[Path]:
+        return list(self._folder.glob("day-*.json"))
+
     def _earlier(self) -> tuple[Plan | None, list[Episode]]:
         plan, episodes = None, []
         if self._plan_file.exists():
             data = read_document(self._plan_file)
             require_format(data, str(self._plan_file))
             plan = convert(data, Plan, str(self._plan_file))
-            episodes = [e for file in self._folder.glob("day-*.json") if (e := _read_day(file))]
-        elif self._out.exists():
+            episodes = [e for file in self._day_files() if (e := _read_day(file))]
+        elif self._out.exists() and self._out.stat().st_size:
             run = load_run(self._out)
             episodes = run.episodes
             plan = Plan(solver=run.solver, limits=run.limits, episodes=[e.key for e in episodes])

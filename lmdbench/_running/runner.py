@@ -83,7 +83,11 @@ def run(
             plan = Plan(solver=info, limits=limits, episodes=[task.key for task in tasks])
             limits, kept = journal.begin(plan, resume=resume)
             _tell(journal)
-        episodes = _play(backend, tasks, kept, journal, info.label if progress else None)
+        try:
+            episodes = _play(backend, tasks, kept, journal, info.label if progress else None)
+        finally:
+            if journal:
+                journal.drop_if_empty()
     result = Run(
         solver=info,
         limits=limits,

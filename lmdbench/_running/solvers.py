@@ -94,7 +94,9 @@ def _from_text(spec: str) -> Launch:
     named = re.fullmatch(r"(.+):([^\W\d][\w.]*)", spec)
     target, attribute = named.groups() if named else (spec, "")
     here = str(Path.cwd())
-    if not target.endswith(".py") and all(part.isidentifier() for part in target.split(".")):
+    # A local file is loaded by its path, as its name may be that of a module already imported.
+    is_file = target.endswith(".py") or Path(f"{target}.py").is_file()
+    if not is_file and all(part.isidentifier() for part in target.split(".")):
         found = _module_code(target, [here, *sys.path])
         if found is not None:
             label = attribute or target.rpartition(".")[2]

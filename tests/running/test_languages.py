@@ -71,9 +71,8 @@ def test_cpp_scores_the_same(days, expected, tmp_path, monkeypatch):
 
 
 def test_the_ortools_solver_serves_every_order_and_beats_the_simple_rule(days):
+    days = [day for day in days if day.track == "dispatch"]
     run = lmdbench.run(command(EXAMPLES / "ortools_wave.py"), instances=days, jobs=1)
-    simple = lmdbench.run(
-        EXAMPLES / "earliest_first.py", instances=list(run.days.values()) + days[:4]
-    )
+    simple = lmdbench.run(EXAMPLES / "earliest_first.py", instances=days)
     assert [episode.metrics.get("unserved") for episode in run.episodes] == [0] * 6
     assert run.score < simple.score

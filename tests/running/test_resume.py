@@ -147,3 +147,17 @@ def test_a_good_result_or_a_foreign_file_is_kept_when_its_name_is_taken(solver, 
     lmdbench.run(broken, **COURIER_DAYS, out=out)
     assert (tmp_path / "r.json.old1").read_text() == "my notes"
     assert (tmp_path / "r.json.old2").read_bytes() == good
+
+
+def test_a_refused_option_leaves_nothing_behind(tmp_path):
+    source = """
+    import lmdbench
+    class Solver:
+        def __init__(self, depth):
+            raise lmdbench.InputError(f"depth is {depth}, but must be positive")
+        def route(self, state): ...
+    """
+    write(tmp_path, source)
+    done = cli("run", "solver", "--family", "10-mixed", "--set", "depth=-1", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (2, "error: depth is -1, but must be positive\n")
+    assert list((tmp_path / "runs").iterdir()) == []

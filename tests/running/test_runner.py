@@ -39,7 +39,15 @@ def first_action(solver, **settings):
 
 @pytest.mark.parametrize(
     "spec",
-    ["two:Backward", "two.py:Backward", "kit.inner", "kit/inner.py", "kit/inner", "kit:Backward"],
+    [
+        "two:Backward",
+        "two.py:Backward",
+        "kit.inner",
+        "kit/inner.py",
+        "kit/inner",
+        "kit:Backward",
+        "signal",
+    ],
 )
 def test_a_solver_is_found_by_module_or_path(spec, tmp_path, monkeypatch):
     write(tmp_path, TWO_CLASSES, "two.py")
@@ -47,6 +55,7 @@ def test_a_solver_is_found_by_module_or_path(spec, tmp_path, monkeypatch):
     (tmp_path / "kit").mkdir()
     write(tmp_path, "from two import Backward", "kit/__init__.py")
     write(tmp_path, "from two import Backward", "kit/inner.py")
+    write(tmp_path, "from two import Backward", "signal.py")
     monkeypatch.chdir(tmp_path)
     assert first_action(spec) == [4, 3, 2, 1]
 
