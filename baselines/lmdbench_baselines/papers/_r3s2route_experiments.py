@@ -1,4 +1,7 @@
-"""The experiments of Jia et al. (2025), section 5, scored by the evaluator on fresh days."""
+"""The experiments of Jia et al. (2025), section 5. All figures come from fresh days.
+
+Results are stored as means over blocks of days, which keeps them small and intervals valid.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import TYPE_CHECKING, Annotated, Any
 
+import numpy as np
 from msgspec import Meta
 
 import lmdbench
@@ -16,10 +20,12 @@ from lmdbench_baselines.training._settings import Count
 if TYPE_CHECKING:
     from lmdbench import Job
 
-Several = Annotated[int, Meta(ge=2, le=100_000)]
+BLOCK = 10
+Days = Annotated[int, Meta(ge=2 * BLOCK, le=100_000, multiple_of=BLOCK)]
 
-FAMILY = "20-mixed"
+FAMILY, WINDOW_FAMILY = "20-mixed", "20-window"
 TEST_SEED = 0
+BATCH = 500
 METRICS = ("distance", "smoothness", "stability", "violation_rate")
 NAZARI_WEIGHTS = resources.files("lmdbench_baselines.pointer") / "weights" / "nazari.safetensors"
 SOLVERS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -51,9 +57,12 @@ VARIANTS: dict[str, dict[str, Any]] = {
 class Budget:
     """The defaults made the shipped results."""
 
-    test_days: Several = 200
-    nazari_days: Several = 1_000
-    seeds: Annotated[int, Meta(ge=1, le=100)] = 3
+    test_days: Days = 200
+    """For the shipped solvers."""
+    variant_days: Days = 2_000
+    """For each trained variant, with a quarter as many of `20-window`."""
+    nazari_days: Days = 2_000
+    seeds: Annotated[int, Meta(ge=1, le=100)] = 5
     updates: Count = 120
     """For each variant and seed. An update plays 256 episodes, and the paper trains on 30,000."""
 
@@ -77,7 +86,8 @@ def nazari(job: Job, budget: Budget) -> dict[str, Any]:
 
 def variant(job: Job, budget: Budget, name: str) -> list[dict[str, Any]]:
     """For each seed, one variant trained on the paper's reward. Unfinished trainings go on."""
-    days = lmdbench.generate(FAMILY, TEST_SEED, budget.test_days)
+    days = lmdbench.generate(FAMILY, TEST_SEED, budget.variant_days)
+    window_days = lmdbench.generate(WINDOW_FAMILY, TEST_SEED, -(-len(days) // (4 * BLOCK)) * BLOCK)
     length = {"updates": budget.updates, "decay_updates": budget.updates, "validate_every": 10}
     results = []
     for seed in range(budget.seeds):
@@ -93,7 +103,10 @@ def variant(job: Job, budget: Budget, name: str) -> list[dict[str, Any]]:
         curve = job.read(folder / "training.json", dict)["curve"]
         results.append(
             {
-                **_play(job, "r3s2route", summary["options"], days),
+                **_play_batched(summary["options"]["weights"], days),
+                "window_stability": _play_batched(summary["options"]["weights"], window_days)[
+                    "stability"
+                ],
                 "command": summary["command"],
                 "cpu_seconds": summary["cpu_seconds"],
                 "curve": [
@@ -109,7 +122,7 @@ def variant(job: Job, budget: Budget, name: str) -> list[dict[str, Any]]:
 def _play(
     job: Job, solver: str, options: Mapping[str, Any], days: Sequence[Any]
 ) -> dict[str, list[Any]]:
-    """The cost and each metric, day by day."""
+    """The evaluator's cost and metrics."""
     run = lmdbench.run(
         solver, instances=days, options=options, in_process=True, progress=job.show_progress
     )
@@ -117,4 +130,22 @@ def _play(
         if episode.error:
             raise lmdbench.InputError(f"{solver} failed on {episode.instance}: {episode.error}")
     rows = [{"cost": episode.cost, **episode.metrics} for episode in run.episodes]
-    return {name: [row[name] for row in rows] for name in ("cost", *METRICS)}
+    return {name: _blocks([row[name] for row in rows]) for name in ("cost", *METRICS)}
+
+
+def _play_batched(weights: str, days: Sequence[Any]) -> dict[str, list[float]]:
+    """The metrics of greedy plans, from the simulator of training: the same, and far faster."""
+    from lmdbench_baselines.pointer._planner import load_actor
+    from lmdbench_baselines.training._pointer.days import Batch
+    from lmdbench_baselines.training._pointer.rollouts import play
+
+    actor, parts = load_actor(weights, "r3s2route").float(), []
+    for first in range(0, len(days), BATCH):
+        batch = Batch(days[first : first + BATCH])
+        play(actor, batch)
+        parts.append(batch.metrics())
+    return {name: _blocks(np.concatenate([part[name] for part in parts])) for name in METRICS}
+
+
+def _blocks(values: Any) -> list[float]:
+    return [float(block.mean()) for block in np.reshape(values, (-1, BLOCK))]

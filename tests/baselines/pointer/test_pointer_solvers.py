@@ -41,6 +41,7 @@ def test_the_shipped_r3s2route_beats_rl_svrp_on_all_but_distance():
     ours, theirs = means(R3s2Route(), days), means(RlSvrp(), days)
     assert ours["cost"] < 0.95 * theirs["cost"]
     assert ours["violation_rate"] < theirs["violation_rate"]
+    assert ours["stability"] > theirs["stability"]
     assert ours["distance"] > theirs["distance"]
 
 
