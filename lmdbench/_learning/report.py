@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from lmdbench._tables import markdown_table
+
 
 class Claim(msgspec.Struct, frozen=True):
     """Something that a paper says, and our figures on it."""
@@ -75,6 +77,5 @@ class Report(msgspec.Struct, kw_only=True):
 
 
 def _section(table: Table) -> list[str]:
-    rule = ["---" if at < table.text_columns else "---:" for at in range(len(table.header))]
-    lines = ["| " + " | ".join(row) + " |" for row in (table.header, rule, *table.rows)]
-    return [f"## {table.title}", "\n".join(lines), *filter(None, [table.note])]
+    grid = markdown_table(table.header, table.rows, table.text_columns).rstrip()
+    return [f"## {table.title}", grid, *filter(None, [table.note])]

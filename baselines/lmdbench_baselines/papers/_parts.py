@@ -43,7 +43,7 @@ def gather(job: Job, report: Report, parts: Mapping[str, Callable[[], Any]]) -> 
         shipped = resources.files("lmdbench_baselines.papers") / "results" / job.name / own.name
         part = job.read(own if own.exists() else Path(str(shipped)), Part)
         origin = "rerun in this folder" if own.exists() else "shipped"
-        report.sources[name] = f"`{part.command}` ({origin}; {part.cpu_seconds:,.0f} CPU seconds)"
+        report.sources[name] = f"{part.command} ({origin}; {part.cpu_seconds:,.0f} CPU seconds)"
         results[name] = part.results
     return results
 

@@ -47,6 +47,6 @@ def _shipped_training(job: Job, report: Report, solver: str) -> dict[str, Any]:
     """The `training.json` of the `lmdbench train` that made what ships."""
     record = job.read(Path(str(STORED / f"{solver}-training.json")), dict)
     report.sources[f"{solver}'s training"] = (
-        f"`{record['command']}` (shipped; {record['cpu_seconds']:,.0f} CPU seconds)"
+        f"{record['command']} (shipped; {record['cpu_seconds']:,.0f} CPU seconds)"
     )
     return record

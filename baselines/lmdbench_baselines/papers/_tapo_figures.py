@@ -25,6 +25,13 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
     return figure, panels
 
 
+def _logarithmic(axes: Axes) -> None:
+    """The first updates cost many times what the later ones do."""
+    axes.set_yscale("log")
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.yaxis.set_minor_formatter("{x:,.0f}")
+
+
 def vns(static: Results) -> bytes:
     figure, (axes,) = _panels(1)
     for number, (family, runs) in enumerate(static.items()):
@@ -51,9 +58,8 @@ def training(record: Results) -> bytes:
         axes.plot(*zip(*points, strict=True), marker=marker, label=label)
     cost.axvline(record["chosen_update"], color="grey", linewidth=1, label="shipped")
     reward.set(xlabel="Update", ylabel="Shaped reward of a day")
-    cost.set(xlabel="Update", ylabel="Cost of a day", yscale="log")
-    cost.yaxis.set_major_formatter("{x:,.0f}")
-    cost.yaxis.set_minor_formatter("{x:,.0f}")
+    cost.set(xlabel="Update", ylabel="Cost of a day")
+    _logarithmic(cost)
     cost.legend()
     return png(figure)
 
@@ -82,5 +88,6 @@ def ablation(runs: Results) -> bytes:
             updates, label = range(1, len(run["curve"]) + 1), None if seed else READINGS[name]
             axes.plot(updates, run["curve"], color=f"C{number}", linewidth=1, label=label)
         axes.set(xlabel="Update", ylabel="Cost of a training day, one line per seed")
+        _logarithmic(axes)
         axes.legend()
     return png(figure)

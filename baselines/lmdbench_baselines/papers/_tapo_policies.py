@@ -62,10 +62,12 @@ def table_4(report: Report, static: Results) -> None:
 
 def _router_claims(report: Report, static: Results) -> None:
     excess = [versus(runs, "gcih", "vns") for runs in static.values()]
+    solomon = [versus(runs, "gcih-largest", "vns").value for runs in static.values()]
     report.add_claim(
         "VNS improves on GCIH by a wide margin (8% to 65%).",
         held=min(estimate.low for estimate in excess) >= 0.08,
-        evidence=f"GCIH costs {min(excess).value:.0%} to {max(excess).value:.0%} more than VNS.",
+        evidence=f"GCIH costs {min(excess).value:.0%} to {max(excess).value:.0%} more than VNS; "
+        f"with the largest c2, {min(solomon):.0%} to {max(solomon):.0%}.",
     )
     late = [seconds > 0 for runs in static.values() for seconds in runs["vns"]["late_s"]]
     report.add_claim(
