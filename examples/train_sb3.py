@@ -17,13 +17,24 @@ from lmdbench.envs import WavePolicy  # This import also registers the environme
 ENVIRONMENTS = 8
 
 
+class Impatience(gymnasium.Wrapper):
+    """Charges for waiting on an urgent pool at once, long before the lateness shows in the cost."""
+
+    def step(self, action):
+        state = self.unwrapped.state
+        minutes_left = (min(order.deadline for order in state.orders) - state.time) / 60
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if action == 0:
+            reward -= max(0, 35 - minutes_left)
+        return observation, reward, terminated, truncated, info
+
+
 def train(family: str, steps: int, seed: int) -> PPO:
     def make() -> gymnasium.Env:
-        env = gymnasium.make("lmdbench/Wave-v1", family=family)
+        env = Impatience(gymnasium.make("lmdbench/Wave-v1", family=family))
         return FilterObservation(env, ["summary"])  # A plain MLP makes little of the orders.
 
-    # Only rewards are normalised, so the trained policy can read observations as they come.
-    envs = VecNormalize(DummyVecEnv([make] * ENVIRONMENTS), norm_obs=False)
+    envs = VecNormalize(DummyVecEnv([make] * ENVIRONMENTS))
     model = PPO(
         "MultiInputPolicy",
         envs,
@@ -41,7 +52,7 @@ def train(family: str, steps: int, seed: int) -> PPO:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--family", default="600-6-2-B-S")
-    parser.add_argument("--steps", type=int, default=100_000, help="decisions to learn from")
+    parser.add_argument("--steps", type=int, default=50_000, help="decisions to learn from")
     parser.add_argument("--days", type=int, default=50, help="fresh days to score on")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -49,7 +60,8 @@ def main() -> None:
     model = train(arguments.family, arguments.steps, arguments.seed)
 
     def policy(observation):
-        return model.predict({"summary": observation["summary"]}, deterministic=True)[0]
+        seen = model.get_vec_normalize_env().normalize_obs({"summary": observation["summary"]})
+        return model.predict(seen, deterministic=True)[0]
 
     days = lmdbench.generate(arguments.family, arguments.seed, arguments.days)
     learnt = lmdbench.run(WavePolicy(policy), instances=days, label="ppo", in_process=True)
