@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Tests run side by side, and there the idle threads of torch and BLAS spin for longer than the work.
+# Tests run side by side, where the idle threads of torch and BLAS would spin and starve them.
 for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
     os.environ.setdefault(variable, "1")
 
