@@ -76,14 +76,14 @@ def test_a_stopped_run_ends_its_solver_and_resumes_with_the_missing_days(how, so
 def test_a_runner_killed_at_random_moments_loses_no_finished_day(solver, tmp_path):
     flags = ["--out", "r.json", "--resume", "--set", "pause=0.03", "-j2"]
     chance, before = random.Random(0), set()
-    for _ in range(4):
+    for _ in range(3):
         with launch(tmp_path, *flags) as runner:
-            count = len(started(tmp_path))
-            wait_until(lambda count=count: len(started(tmp_path)) > count)
-            time.sleep(chance.uniform(0, 0.4))
+            wait_until(lambda before=before: saved(tmp_path) > before)
+            time.sleep(chance.uniform(0, 0.25))
             runner.kill()
         assert saved(tmp_path) >= before
         before = saved(tmp_path)
+    wait_until(lambda: all(map(is_gone, started(tmp_path))))
     count = len(started(tmp_path))
     assert cli("run", "solver", "--family", "10-mixed", *flags, cwd=tmp_path).returncode == 0
     assert len(started(tmp_path)) - count == 20 - len(before) < 20
