@@ -58,7 +58,6 @@ class Track:
     simulator: Callable[[Any, int], Simulator]
     snapshot_type: type[msgspec.Struct]
     state_type: Callable[..., State]
-    decision_type: Any
     paces: Callable[[Any], set[int]]
     metrics: Sequence[Measure]
     suite: str
@@ -78,7 +77,6 @@ _DISPATCH = Track(
     simulator=dispatch.Simulator,
     snapshot_type=dispatch_state.Snapshot,
     state_type=dispatch.State,
-    decision_type=dict[str, list[int]],
     paces=lambda state: {free.seconds_per_km for free in state.couriers},
     metrics=(
         Measure("distance_m", "m", "lower", headline=True),
@@ -106,7 +104,6 @@ _COURIER = Track(
     simulator=courier.Simulator,
     snapshot_type=courier_state.Snapshot,
     state_type=courier.State,
-    decision_type=list[int],
     paces=lambda state: {state.setting.seconds_per_km},
     metrics=(
         Measure("distance", "distance units", "lower", headline=True),

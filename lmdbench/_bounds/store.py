@@ -12,11 +12,11 @@ import msgspec
 
 from lmdbench._bounds.model import Bounds
 from lmdbench._core.documents import MOST_JSON_MEGABYTES, parse_json
-from lmdbench._core.errors import InputError, show
+from lmdbench._core.errors import InputError
 from lmdbench._core.files import MEGABYTE, read_bytes
-from lmdbench._core.typed import convert, require_format
-from lmdbench._days.files import parse_day
+from lmdbench._core.typed import convert
 from lmdbench._days.suites import data_folder, suites
+from lmdbench._results.runs import split_days
 
 T = TypeVar("T")
 
@@ -55,23 +55,14 @@ def load_bounds(path: str | PathLike[str]) -> Bounds:
     content = read_bytes(Path(path), MOST_JSON_MEGABYTES)
     if Path(path).suffix.lower() == ".gz":
         content = _decompress(content, source)
-    data = parse_json(content, source)
-    require_format(data, source)
-    if data.get("kind") != "bounds":
-        found = show(data["kind"]) if "kind" in data else "missing"
-        raise InputError(f"{source}: kind is {found}, so this is not a file that `bound` wrote")
-    days = data.get("days", {})
-    if not isinstance(days, dict):
-        raise InputError(f"{source}: days is {show(days)}, but must map hashes to days")
-    bounds = convert({**data, "days": {}}, Bounds, source)
+    fields, days = split_days(parse_json(content, source), source, "bounds", "bound")
+    bounds = convert(fields, Bounds, source)
     for index, bound in enumerate(bounds.bounds):
         if bound.lower > bound.upper:
             raise InputError(
                 f"{source}: bounds[{index}].lower is {bound.lower}, above its upper {bound.upper}"
             )
-    bounds.days.update(
-        (key, parse_day(day, f"{source}: days.{key[:12]}")) for key, day in days.items()
-    )
+    bounds.days.update(days)
     return bounds
 
 

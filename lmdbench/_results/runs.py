@@ -136,18 +136,25 @@ def load_run(path: str | PathLike[str]) -> Run:
     return parse_run(read_document(Path(path)), str(path))
 
 
-def parse_run(data: Any, source: str) -> Run:
+def split_days(
+    data: Any, source: str, kind: str, command: str
+) -> tuple[dict[str, Any], dict[str, Day]]:
+    """The other fields of a file of this kind, and the days that it embeds, checked as any day."""
     require_format(data, source)
-    if data.get("kind") != "run":
+    if data.get("kind") != kind:
         found = show(data["kind"]) if "kind" in data else "missing"
-        raise InputError(f"{source}: kind is {found}, so this is not a file that `run` wrote")
+        raise InputError(f"{source}: kind is {found}, so this is not a file that `{command}` wrote")
     days = data.get("days", {})
     if not isinstance(days, dict):
         raise InputError(f"{source}: days is {show(days)}, but must map hashes to days")
-    run = convert({**data, "days": {}}, Run, source)
-    run.days.update(
-        (key, parse_day(day, f"{source}: days.{key[:12]}")) for key, day in days.items()
-    )
+    parsed = {key: parse_day(day, f"{source}: days.{key[:12]}") for key, day in days.items()}
+    return {**data, "days": {}}, parsed
+
+
+def parse_run(data: Any, source: str) -> Run:
+    fields, days = split_days(data, source, "run", "run")
+    run = convert(fields, Run, source)
+    run.days.update(days)
     for index, episode in enumerate(run.episodes):
         if episode.track not in TRACKS:
             raise InputError(
