@@ -2,11 +2,9 @@
 
 import gzip
 import hashlib
-import io
 import json
 import re
 import unicodedata
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,7 +14,7 @@ from msgspec import Meta
 
 from lmdbench._core.documents import parse_json
 from lmdbench._core.errors import InputError, show
-from lmdbench._core.files import MEGABYTE, read_bytes
+from lmdbench._core.files import MEGABYTE, read_bytes, unpack
 from lmdbench._core.plain_yaml import parse_yaml
 from lmdbench._core.typed import convert, require_format
 from lmdbench._days.files import file_stem
@@ -111,7 +109,10 @@ def details_text(details: Details) -> str:
 
 
 def pack(content: bytes, source: str) -> bytes:
-    _require_small(content, source)
+    if len(content) > MOST_UNPACKED_MEGABYTES * MEGABYTE:
+        raise InputError(
+            f"{source}: unpacked, it is above an entry's limit of {MOST_UNPACKED_MEGABYTES} MB"
+        )
     packed = gzip.compress(content, mtime=0)
     if len(packed) > MOST_PACKED_MEGABYTES * MEGABYTE:
         raise InputError(f"{source}: packed, it is above the limit of {MOST_PACKED_MEGABYTES} MB")
@@ -127,8 +128,9 @@ def read_entry(folder: Path) -> Entry:
     data = parse_yaml(text, source)
     require_format(data, source)
     details = parse_details(data, source)
-    content = _unpack(folder / DECISIONS)
-    run = parse_run(parse_json(content, str(folder / DECISIONS)), str(folder / DECISIONS))
+    log = folder / DECISIONS
+    content = unpack(read_bytes(log, MOST_PACKED_MEGABYTES), MOST_UNPACKED_MEGABYTES, str(log))
+    run = parse_run(parse_json(content, str(log)), str(log))
     return Entry(folder, details, run, hashlib.sha256(content).hexdigest())
 
 
@@ -144,20 +146,3 @@ def find_entries(folder: Path) -> list[Path]:
     patterns = [f"{depth}{name}" for depth in ("*/", "*/*/") for name in (DETAILS, DECISIONS)]
     found = {file.parent for pattern in patterns for file in folder.glob(pattern) if file.is_file()}
     return sorted(found, key=lambda path: path.parts)
-
-
-def _unpack(path: Path) -> bytes:
-    packed = io.BytesIO(read_bytes(path, MOST_PACKED_MEGABYTES))
-    try:
-        content = gzip.GzipFile(fileobj=packed).read(MOST_UNPACKED_MEGABYTES * MEGABYTE + 1)
-    except (OSError, EOFError, zlib.error):
-        raise InputError(f"{path}: this is no whole gzip file") from None
-    _require_small(content, str(path))
-    return content
-
-
-def _require_small(content: bytes, source: str) -> None:
-    if len(content) > MOST_UNPACKED_MEGABYTES * MEGABYTE:
-        raise InputError(
-            f"{source}: unpacked, it is above an entry's limit of {MOST_UNPACKED_MEGABYTES} MB"
-        )

@@ -1,7 +1,6 @@
 """Reading bounds: a user's files, and those that ship beside the frozen suites."""
 
 import gzip
-import io
 import zlib
 from functools import cache
 from os import PathLike
@@ -13,7 +12,7 @@ import msgspec
 from lmdbench._bounds.model import Bounds
 from lmdbench._core.documents import MOST_JSON_MEGABYTES, parse_json
 from lmdbench._core.errors import InputError
-from lmdbench._core.files import MEGABYTE, read_bytes
+from lmdbench._core.files import read_bytes, unpack
 from lmdbench._core.typed import convert
 from lmdbench._days.suites import data_folder, suites
 from lmdbench._results.runs import split_days
@@ -54,7 +53,7 @@ def load_bounds(path: str | PathLike[str]) -> Bounds:
     source = str(path)
     content = read_bytes(Path(path), MOST_JSON_MEGABYTES)
     if Path(path).suffix.lower() == ".gz":
-        content = _decompress(content, source)
+        content = unpack(content, MOST_JSON_MEGABYTES, source)
     fields, days = split_days(parse_json(content, source), source, "bounds", "bound")
     bounds = convert(fields, Bounds, source)
     for index, bound in enumerate(bounds.bounds):
@@ -64,19 +63,6 @@ def load_bounds(path: str | PathLike[str]) -> Bounds:
             )
     bounds.days.update(days)
     return bounds
-
-
-def _decompress(content: bytes, source: str) -> bytes:
-    limit = MOST_JSON_MEGABYTES * MEGABYTE
-    try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
-    except (OSError, EOFError, zlib.error):
-        raise InputError(
-            f"{source}: the name ends in .gz, but this is no whole gzip file"
-        ) from None
-    if len(content) > limit:
-        raise InputError(f"{source}: unpacked, it is above the limit of {MOST_JSON_MEGABYTES} MB")
-    return content
 
 
 def _stored(suite: str, kind: type[T]) -> T | None:

@@ -1,7 +1,10 @@
 """Reading bytes within a limit, and writing files whole or not at all."""
 
+import gzip
+import io
 import os
 import secrets
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +24,20 @@ def read_bytes(path: Path, most_megabytes: int) -> bytes:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if too_large or len(content) > limit:
         raise InputError(f"{path}: the file is larger than the limit of {most_megabytes} MB")
+    return content
+
+
+def unpack(packed: bytes, most_megabytes: int, source: str) -> bytes:
+    """The content of a gzip file, of which no more than the limit is ever unpacked."""
+    limit = most_megabytes * MEGABYTE
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(
+            f"{source}: the name ends in .gz, but this is no whole gzip file"
+        ) from None
+    if len(content) > limit:
+        raise InputError(f"{source}: unpacked, it is above the limit of {most_megabytes} MB")
     return content
 
 
