@@ -14,7 +14,7 @@ from lmdbench._days.selection import Instances
 from lmdbench.courier import Request, Simulator, State
 from lmdbench.courier._model import DEPOT
 from lmdbench.courier._plans import drive
-from lmdbench.envs._days import DaySource
+from lmdbench.envs._days import DaySource, final_info
 from lmdbench.routing._wave import check_whole
 
 Observation = dict[str, NDArray[Any]]
@@ -155,10 +155,7 @@ class CourierEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        day = self._days.draw(self.np_random, options)
-        simulator = Simulator(day)
-        if simulator.done:
-            raise InputError(f"day {day.name} asks for no decision, so it cannot be an episode")
+        simulator = self._days.start(self.np_random, options)
         self._simulator, self._foreseen = simulator, 0.0
         self._draft = _Draft(simulator.state(), self._slots)
         return self._draft.observe(), {}
@@ -173,9 +170,8 @@ class CourierEnv(gymnasium.Env[Observation, Any]):
         simulator.apply(draft.plan)
         if simulator.done:
             score, self._draft = simulator.result(), None
-            metrics = {name: value for name, value in score.metrics.items() if value is not None}
             blank = {name: np.zeros(s.shape or (), s.dtype) for name, s in self._spaces.items()}
-            return blank, before - score.cost, True, False, {**info, "cost": score.cost, **metrics}
+            return blank, before - score.cost, True, False, info | final_info(score)
         self._foreseen = draft.state.preview(draft.plan)
         self._draft = _Draft(simulator.state(), self._slots)
         return self._draft.observe(), before - self._foreseen, False, False, info

@@ -1,4 +1,4 @@
-"""Where an environment's days come from."""
+"""Where an environment's days come from, and what it reports at their end."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lmdbench._core.errors import InputError, show
+from lmdbench._core.fields import Score
 from lmdbench._days.generation import generate, track_of
 from lmdbench._days.selection import Instances, load_days
 from lmdbench._tracks import TRACKS, Day
@@ -27,8 +28,15 @@ class DaySource:
         for day in self._days:
             self._require_track(f"day {day.name}", day.track)
 
-    def draw(self, random: np.random.Generator, options: Mapping[str, Any] | None = None) -> Any:
-        """The day in `options`, or else a random one."""
+    def start(self, random: np.random.Generator, options: Mapping[str, Any] | None) -> Any:
+        """The track's simulator at the first question of the day in `options`, or a random day."""
+        day = self._draw(random, options)
+        simulator = TRACKS[self._track].simulator(day, 0)
+        if simulator.done:
+            raise InputError(f"day {day.name} asks for no decision, so it cannot be an episode")
+        return simulator
+
+    def _draw(self, random: np.random.Generator, options: Mapping[str, Any] | None) -> Day:
         if unknown := [key for key in options or () if key != "day"]:
             raise InputError(f"reset has no option {show(unknown[0])}; its only one is 'day'")
         if options:
@@ -48,3 +56,9 @@ class DaySource:
                 f"{what} is of the {TRACKS[track].name} track, "
                 f"but this environment plays {self._track}"
             )
+
+
+def final_info(score: Score) -> dict[str, Any]:
+    """The last step's info: the cost, and the metrics that the day has."""
+    metrics = {name: value for name, value in score.metrics.items() if value is not None}
+    return {"cost": score.cost, **metrics}

@@ -5,10 +5,9 @@ from typing import Any, Protocol
 
 import gymnasium
 
-from lmdbench._core.errors import InputError
 from lmdbench._days.selection import Instances
 from lmdbench.dispatch import Decision, Setting, Simulator, State
-from lmdbench.envs._days import DaySource
+from lmdbench.envs._days import DaySource, final_info
 from lmdbench.envs._features import Observation, blank, observation_space
 from lmdbench.routing import sample_state
 
@@ -51,10 +50,7 @@ class ViewEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        day = self._days.draw(self.np_random, options)
-        simulator = Simulator(day)
-        if simulator.done:
-            raise InputError(f"day {day.name} asks for no decision, so it cannot be an episode")
+        simulator = self._days.start(self.np_random, options)
         self._simulator, self._state, self._spent = simulator, simulator.state(), 0.0
         self._view.forget()
         return self._view.observe(self._state), {}
@@ -65,9 +61,7 @@ class ViewEnv(gymnasium.Env[Observation, Any]):
         trips = simulator.apply(self._view.decide(state, action))
         if simulator.done:
             score, self._state = simulator.result(), None
-            metrics = {name: value for name, value in score.metrics.items() if value is not None}
-            info = {"cost": score.cost, **metrics}
-            return blank(self._view.rows), self._spent - score.cost, True, False, info
+            return blank(self._view.rows), self._spent - score.cost, True, False, final_info(score)
         cost = state.setting.weights.cost(
             sum(trip.distance_m for trip in trips), sum(trip.late_s for trip in trips)
         )
