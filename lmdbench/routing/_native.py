@@ -21,22 +21,22 @@ Records = Any
 """A structured array. Kernels read its fields as attributes, which NumPy's types cannot say."""
 Random = NDArray[np.uint64]
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+LEAN = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls. Its cached code includes every kernel below it."""
-    return kernel(**_OPTIONS)(function)
+    return kernel(**LEAN)(function)
 
 
 def inner(function: Function) -> Function:
     """A kernel that only kernels call; it compiles faster without a wrapper for Python."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **LEAN)(function))
 
 
 def inlined(function: Function) -> Function:
     """An inner kernel of a hot loop, which is merged into its callers."""
-    compiler = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    compiler = numba.njit(no_cpython_wrapper=True, forceinline=True, **LEAN)
     return cast(Function, compiler(function))
 
 

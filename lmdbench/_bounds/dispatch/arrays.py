@@ -12,6 +12,7 @@ from lmdbench._core.travel import Table
 from lmdbench.dispatch._metrics import unserved_charge
 from lmdbench.dispatch._model import Courier, CrowdCourier, Day
 from lmdbench.routing import kernel
+from lmdbench.routing._native import LEAN
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -22,10 +23,9 @@ ROWS_AT_ONCE = 256
 # The kernels allocate nothing, and run several times as fast without reference counts. Python can
 # call only an `entry`: wrappers for the rest would double the time to compile. A `leaf` is inlined,
 # since a call copies every field of every structure that it passes.
-_LEAN = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-entry = kernel(**_LEAN)
-inner = kernel(**_LEAN, no_cpython_wrapper=True)
-leaf = kernel(**_LEAN, no_cpython_wrapper=True, forceinline=True)
+entry = kernel(**LEAN)
+inner = kernel(**LEAN, no_cpython_wrapper=True)
+leaf = kernel(**LEAN, no_cpython_wrapper=True, forceinline=True)
 
 
 def record_type(floats: str, integers: str = "") -> np.dtype[np.void]:
