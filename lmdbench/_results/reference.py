@@ -1,10 +1,6 @@
-"""The reference solvers' per-day results, which ship beside the frozen days.
-
-`python -m lmdbench._results.reference RUN...` stores runs of whole suites under their labels.
-"""
+"""The reference solvers' per-day results, which ship beside the frozen days."""
 
 import gzip
-import sys
 import zlib
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -16,7 +12,7 @@ from lmdbench._core.errors import InputError, did_you_mean
 from lmdbench._core.files import write_atomic
 from lmdbench._days.files import file_stem
 from lmdbench._days.suites import data_folder, find_suite, frozen_days, suites
-from lmdbench._results.runs import Run, load_run
+from lmdbench._results.runs import Run
 
 SUFFIX = ".json.gz"
 
@@ -69,8 +65,3 @@ def _files(suite: str) -> dict[str, Traversable]:
     folder = data_folder() / "results" / find_suite(suite).name
     files = folder.iterdir() if folder.is_dir() else ()
     return {file.name.removesuffix(SUFFIX): file for file in files if file.name.endswith(SUFFIX)}
-
-
-if __name__ == "__main__":
-    for argument in sys.argv[1:]:
-        print(*write_reference(load_run(argument)), sep="\n")

@@ -12,7 +12,7 @@ from lmdbench._core.errors import InputError
 from lmdbench._results.runs import Episode, Limits
 from lmdbench._running.episodes import Task, play
 from lmdbench._running.hosting import Host
-from lmdbench._running.players import DirectPlayer, ProcessPlayer, borrowed_process
+from lmdbench._running.players import ProcessPlayer, borrowed_process
 from lmdbench._running.protocol import SolverFailure
 from lmdbench._running.solvers import Launch
 
@@ -50,7 +50,7 @@ class InProcess:
 
     def play(self, tasks: Sequence[Task], deliver: Deliver) -> None:
         for task in tasks:
-            deliver(play(DirectPlayer(self._host), task))
+            deliver(play(self._host, task))
 
     def close(self) -> None:
         self._stack.close()

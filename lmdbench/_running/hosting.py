@@ -60,6 +60,10 @@ class Host:
         finally:
             self.cpu_seconds += time.process_time() - began
 
+    def finish(self) -> tuple[float, str]:
+        """The day's CPU seconds, and no log: what a solver prints here is not caught."""
+        return self.cpu_seconds, ""
+
 
 def _load(launch: Launch) -> object:
     if launch.pickled:

@@ -1,4 +1,4 @@
-"""The two ways to reach a solver: through a process of its own, or directly."""
+"""Reaching a solver through a process of its own, or lending it ours."""
 
 import random
 import sys
@@ -15,7 +15,6 @@ from lmdbench._core.matrix import MatrixTravel
 from lmdbench._results.runs import Limits
 from lmdbench._running import protocol
 from lmdbench._running.channel import ask
-from lmdbench._running.hosting import Host
 from lmdbench._running.process import Child, python_command
 from lmdbench._running.protocol import SolverFailure
 from lmdbench._running.solvers import Launch
@@ -132,22 +131,6 @@ class ProcessPlayer:
 
     def _encode(self, message: msgspec.Struct) -> bytes:
         return msgspec.json.encode(_spelt_out(message) if self._launch.command else message)
-
-
-class DirectPlayer:
-    """A solver in the runner's process, where a debugger can reach it and nothing can stop it."""
-
-    def __init__(self, host: Host) -> None:
-        self._host = host
-
-    def start(self, setting: Setting) -> None:
-        self._host.start(setting)
-
-    def decide(self, state: State) -> Any:
-        return self._host.decide(state)
-
-    def finish(self) -> tuple[float, str]:
-        return self._host.cpu_seconds, ""
 
 
 @contextmanager
