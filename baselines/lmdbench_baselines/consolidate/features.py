@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lmdbench.dispatch import State
-from lmdbench_baselines.consolidate.outlook import TOUR, Floats, Outlook, Scales, closing_time
+from lmdbench_baselines.consolidate.outlook import TOUR, Floats, Outlook, Scales
+from lmdbench_baselines.forecast import closing_time
 
 # The fleet is idle if at most this share of it is needed, and busy from this share on.
 IDLE_USE, BUSY_USE = 0.3, 0.7

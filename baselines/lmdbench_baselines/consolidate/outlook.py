@@ -3,23 +3,22 @@
 import math
 from bisect import bisect_right
 from operator import attrgetter
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmdbench.dispatch import Distribution, Order, Setting, State
+from lmdbench.dispatch import Order, Setting, State
+from lmdbench_baselines.forecast import NO_SLOWDOWN, expected_releases
 
 Floats = NDArray[np.float64]
-NO_SLOWDOWN = 1_000
 RATE_WINDOW_S = 5_400
 RECENT_ORDERS = 100  # The scales are measured on so many.
 USUAL_APART = 1.35  # Two orders around a central depot are so many reaches apart.
 TOUR = 0.65  # A tour of n stops around a central depot is this times the root of n reaches long.
 MIN_STOPS, USUAL_STOPS = 3, 8
 MARGIN = 0.025  # Where times are uncertain, plans keep this share of a trip's time in hand.
-STRAY_LEFT = 0.85  # How much of the traffic's departure from its forecast lasts into a trip.
 
 
 class Scales(NamedTuple):
@@ -131,35 +130,6 @@ def _stops_within(seconds: float, tour_s: float, service: float) -> float:
     return (2 * seconds / (tour_s + math.sqrt(tour_s**2 + 4 * service * seconds))) ** 2
 
 
-def typical_slowdown(state: State, ahead_s: float) -> int:
-    """The forecast's slowdown so many seconds from now."""
-    forecast = state.setting.traffic
-    if forecast is None:
-        return NO_SLOWDOWN
-    period = int(state.time + ahead_s) // forecast.period
-    return forecast.typical[min(period, len(forecast.typical) - 1)]
-
-
-def expected_traffic(state: State, ahead_s: float) -> int:
-    """The slowdown so many seconds from now, from the present one and the forecast."""
-    if state.setting.traffic is None:
-        return state.traffic
-    now, then = typical_slowdown(state, 0), typical_slowdown(state, ahead_s)
-    stray: float = (state.traffic / now) ** STRAY_LEFT
-    return max(1, round(stray * then))
-
-
-def expected_releases(distribution: Distribution) -> tuple[Floats, Floats]:
-    """Times, and the expected number of orders released by each."""
-    shares = np.linspace(0, 1, 101)
-    counts = shares
-    if distribution.time == "B":
-        peaks = NormalDist(1 / 4, 1 / 8), NormalDist(3 / 4, 1 / 8)
-        counts = np.array([sum(peak.cdf(share) for peak in peaks) for share in shares])
-    released = distribution.orders * (counts - counts[0]) / (counts[-1] - counts[0])
-    return distribution.horizon * shares, released
-
-
 def next_departure(state: State) -> int:
     """Seconds until a dedicated courier could next set out, if none does now."""
     tick, next_epoch = state.setting.tick, state.next_epoch
@@ -170,9 +140,3 @@ def next_departure(state: State) -> int:
         if courier.shift_end is None or free < courier.shift_end:
             soonest = min(soonest, free)
     return soonest - state.time
-
-
-def closing_time(setting: Setting) -> int:
-    """When the last dedicated trip must have started."""
-    ends = [setting.cutoff if c.shift_end is None else c.shift_end for c in setting.dedicated]
-    return min(setting.cutoff, max(ends, default=0))

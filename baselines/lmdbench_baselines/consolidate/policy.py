@@ -11,7 +11,8 @@ import numpy as np
 from lmdbench import InputError, Job
 from lmdbench.dispatch import State
 from lmdbench_baselines.consolidate.features import EPOCH_FEATURES, ORDER_FEATURES, Features
-from lmdbench_baselines.consolidate.outlook import Floats, Scales, closing_time
+from lmdbench_baselines.consolidate.outlook import Floats, Scales
+from lmdbench_baselines.forecast import closing_time
 
 SHIPPED = Path(__file__).with_name("weights.json")
 HEADS = {

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lmdbench.dispatch import Decision, Setting, State
 from lmdbench.routing import closing_soon, route_wave, sample_state
 from lmdbench_baselines.consolidate.features import Features, describe
-from lmdbench_baselines.consolidate.outlook import Outlook, Scales, expected_traffic
+from lmdbench_baselines.consolidate.outlook import Outlook, Scales
 from lmdbench_baselines.consolidate.policy import (
     Policy,
     Prices,
@@ -18,6 +18,7 @@ from lmdbench_baselines.consolidate.policy import (
     read_weights,
 )
 from lmdbench_baselines.consolidate.waiting import MIN_WAIT_S, least_wait, without_early_trips
+from lmdbench_baselines.forecast import NO_SLOWDOWN, expected_traffic, hurried
 
 USUAL_STOPS = 12
 MAX_STOPS = 300  # Larger waves get no more iterations.
@@ -88,9 +89,8 @@ def with_caution(state: State, scales: Scales) -> State:
     """The router takes times to be certain. Show it the traffic ahead, and earlier deadlines."""
     if not scales.margin_s:
         return state
-    margin = round(scales.margin_s)
-    hurried = tuple(replace(order, deadline=order.deadline - margin) for order in state.orders)
-    return replace(state, orders=hurried, traffic=expected_traffic(state, scales.trip_s / 4))
+    traffic = max(1, round(NO_SLOWDOWN * expected_traffic(state, scales.trip_s / 4)))
+    return replace(state, orders=hurried(state.orders, scales.margin_s), traffic=traffic)
 
 
 def _room(state: State, order_size: float) -> float:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lmdbench import InputError
 from lmdbench.dispatch import Decision, Setting, State
 from lmdbench.routing import route_wave, sample_state
+from lmdbench_baselines.forecast import hurried
 from lmdbench_baselines.icd.consensus import Consensus, shares
 from lmdbench_baselines.scenarios import Caution, Present, Scenario, compile_search, orders_of
 from lmdbench_baselines.settings import check_budget, check_number
@@ -134,10 +135,9 @@ class Icd:
         for order in present.orders:
             worth = self.top_up * per_km * (DOOR_M + state.distance(state.depot, order)) / 1000
             prizes.append(math.inf if order.id in sent else worth * (1 + first_shares[order.id]))
-        margin_s = round(caution.margin_s)
         wave = replace(
             state,
-            orders=tuple(replace(o, deadline=o.deadline - margin_s) for o in present.orders),
+            orders=hurried(present.orders, caution.margin_s),
             dedicated=tuple(courier for courier in state.dedicated if courier.id in typical),
             crowd=tuple(courier for courier in state.crowd if courier.id in typical),
         )

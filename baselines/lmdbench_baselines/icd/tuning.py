@@ -18,15 +18,15 @@ from lmdbench_baselines.training.days import CITY_FAMILIES
 from lmdbench_baselines.training.tuner import Options, Parameter, TunerSettings, tune
 
 STARTS_AND_NUDGES = {
-    "send_share": (0.56, 0.15),
-    "hold_share": (0.11, 0.4),
-    "ahead_minutes": (65, 0.3),
-    "patience_s": (150, 0.9),
-    "top_up": (0.25, 0.45),
-    "margin_s": (100, 0.5),
-    "stretch": (0.03, 0.8),
-    "refusal": (0.1, 0.8),
-    "over_km": (2.5, 0.7),
+    "send_share": (0.58, 0.15),
+    "hold_share": (0.15, 0.4),
+    "ahead_minutes": (73, 0.3),
+    "patience_s": (83, 0.9),
+    "top_up": (0.3, 0.45),
+    "margin_s": (120, 0.5),
+    "stretch": (0.02, 0.8),
+    "refusal": (0.06, 0.8),
+    "over_km": (1.1, 0.7),
 }
 
 
@@ -38,7 +38,9 @@ class IcdSettings(TunerSettings):
     moves: Count = 10
     """Its moves while tuning."""
     pairs: Count = 35
-    rates: tuple[Positive, Weight] = (0.16, 0.06)
+    first_day: CountOrZero = 35
+    """The number of the first training day. The numbers to start from suit those before it."""
+    rates: tuple[Positive, Weight] = (0.1, 0.04)
     lead_memory: Count = 20
     max_lead: Positive = 2.5
     validation_days: CountOrZero = 0

@@ -11,8 +11,14 @@ import numpy as np
 
 from lmdbench import Matrix, Point
 from lmdbench.dispatch import Courier, DedicatedCourier, Order, State
-from lmdbench_baselines.consolidate.outlook import closing_time, expected_releases
+from lmdbench_baselines.forecast import (
+    closing_time,
+    expected_releases,
+    expected_traffic,
+    typical_traffic,
+)
 from lmdbench_baselines.prize_net import features
+from lmdbench_baselines.prize_net.demand import Demand, published_demand
 from lmdbench_baselines.prize_net.features import (
     USUAL_FLEET,
     USUAL_SIZE,
@@ -22,12 +28,6 @@ from lmdbench_baselines.prize_net.features import (
     Remains,
     Scene,
     Units,
-)
-from lmdbench_baselines.prize_net.forecast import (
-    Demand,
-    expected_traffic,
-    published_demand,
-    typical_traffic,
 )
 
 LATEST = 64  # So many of the latest orders stand for those to come, or half as many beside a map's.

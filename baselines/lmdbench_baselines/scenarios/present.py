@@ -9,9 +9,9 @@ import numpy as np
 from lmdbench import Matrix, Place
 from lmdbench.dispatch import Courier, CrowdCourier, DedicatedCourier, Order, Setting, State
 from lmdbench.routing import closing_soon
+from lmdbench_baselines.forecast import NO_SLOWDOWN, expected_traffic
 from lmdbench_baselines.scenarios.tours import NOBODY, Floats
 
-NO_SLOWDOWN = 1_000
 TRAFFIC_AHEAD_S = 1_800
 MOST_POOLED = 600
 Row = tuple[float, ...]
@@ -56,7 +56,7 @@ class Present:
         self.per_metre, self.per_second = weights.per_km / 1000, weights.per_late_minute / 60
         self.per_second_over = caution.over_km * weights.per_km / 3600
         self._caution, self._stretch = caution, 1 + caution.stretch
-        self._slowdown = self._stretch * _coming_traffic(state) / NO_SLOWDOWN
+        self._slowdown = self._stretch * expected_traffic(state, TRAFFIC_AHEAD_S)
         self._returns = {trip.courier: trip.ends for trip in state.trips}
         self.orders = state.orders
         if len(state.orders) > MOST_POOLED:
@@ -119,15 +119,3 @@ def measure(ruler: State, places: Sequence[Place]) -> tuple[Floats, Floats]:
         return metres, metres
     walker = DedicatedCourier(id="walker", capacity=1, seconds_per_km=1_000)
     return metres, ruler.time_matrix(walker, places).astype(float) * (NO_SLOWDOWN / ruler.traffic)
-
-
-def _coming_traffic(state: State) -> float:
-    """The slowdown for the trips that start soon: the present one, changed as is forecast."""
-    forecast = state.setting.traffic
-    if forecast is None:
-        return state.traffic
-    present, later = (
-        forecast.typical[min(time // forecast.period, len(forecast.typical) - 1)]
-        for time in (state.time, state.time + TRAFFIC_AHEAD_S)
-    )
-    return state.traffic * later / present

@@ -1,11 +1,10 @@
-"""What is published about a day beforehand: its traffic and, in a city family, its demand."""
+"""Where the orders of a city family come from, as its map publishes it."""
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from lmdbench import Point, Streets
 from lmdbench.dispatch import State
-from lmdbench_baselines.consolidate.outlook import STRAY_LEFT, typical_slowdown
 from lmdbench_baselines.prize_net.features import USUAL_SPREAD_KM, Floats, company
 
 SAMPLE_PLACES = 400
@@ -50,14 +49,3 @@ def published_demand(state: State) -> Demand | None:
             _demands.clear()
         _demands[key] = Demand(state, streets)
     return _demands[key]
-
-
-def typical_traffic(state: State, ahead_s: float) -> float:
-    """The forecast's slowdown so many seconds from now, as a factor."""
-    return typical_slowdown(state, ahead_s) / 1000
-
-
-def expected_traffic(state: State, ahead_s: float) -> float:
-    """The slowdown so many seconds into a trip, from the present one and the forecast."""
-    stray: float = (state.traffic / 1000 / typical_traffic(state, 0)) ** STRAY_LEFT
-    return stray * typical_traffic(state, ahead_s)
