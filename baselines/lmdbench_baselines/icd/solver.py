@@ -39,8 +39,8 @@ class Icd:
     """Sends the orders that leave now in most sampled futures, when each is solved in hindsight.
 
     Attributes:
-        scenarios: How many futures vote. Twice as many, with twice the `moves`, take three times as
-            long and save a few per cent more.
+        scenarios: How many futures vote. Half as many, with half the `moves`, take a third of the
+            time and cost a few per cent more.
         rounds: The most rounds of voting at a decision point.
         moves: The moves of a scenario's search, for each order that needs a new place in its plan.
         send_share: The dispatch threshold: an order is sent if this share of the plans send it.
@@ -58,19 +58,19 @@ class Icd:
         InputError: If an option has the wrong type or is out of range.
     """
 
-    scenarios: int = 15
+    scenarios: int = 28
     rounds: int = 5
-    moves: int = 14
-    # From `lmdbench train icd`. The cost is flat around them, so a new run may end somewhat apart.
+    moves: int = 28
+    # These are from `lmdbench train icd`.
     send_share: float = 0.58
-    hold_share: float = 0.15
-    ahead_minutes: float = 73
-    patience_s: float = 83
-    top_up: float = 0.3
-    margin_s: float = 120
-    stretch: float = 0.019
-    refusal: float = 0.06
-    over_km: float = 1.1
+    hold_share: float = 0.14
+    ahead_minutes: float = 79
+    patience_s: float = 45
+    top_up: float = 0.28
+    margin_s: float = 110
+    stretch: float = 0.022
+    refusal: float = 0.076
+    over_km: float = 1.2
 
     def __post_init__(self) -> None:
         for name in "scenarios", "rounds", "moves":

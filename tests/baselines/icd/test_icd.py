@@ -4,6 +4,7 @@ from msgspec.structs import replace
 import lmdbench
 from lmdbench_baselines.icd import Icd
 from lmdbench_baselines.icd.consensus import Consensus
+from lmdbench_baselines.icd.tuning import STARTS_AND_NUDGES
 
 QUICK = {"scenarios": 4, "moves": 10}
 
@@ -49,4 +50,4 @@ def test_a_bad_option_is_refused(option):
 def test_tuning_moves_options_that_the_solver_takes(tmp_path):
     settings = QUICK | {"family": "10-2-1-A-S", "pairs": 4, "rates": [1, 1]}
     options = lmdbench.train("icd", out=tmp_path, options=settings)["options"]
-    assert Icd(**options).ahead_minutes != 65
+    assert Icd(**options).ahead_minutes != STARTS_AND_NUDGES["ahead_minutes"][0]
