@@ -5,6 +5,7 @@ which `benchmarks/robustness.py` plays and nothing is tuned on.
 """
 
 import math
+from collections.abc import Sequence
 from random import Random
 
 from lmdbench.dispatch import Day
@@ -127,9 +128,11 @@ def spread_day(purpose: Purpose, number: int, most_orders: int = 400) -> Day:
     return draw_day(recipe, f"{SPREAD}-{number}", purpose)
 
 
-def numbered_day(families: Families, purpose: Purpose, seed: int, number: int) -> Day:
-    """A day of the family whose turn it is, which may be `SPREAD`."""
+def numbered_day(
+    families: Families, purpose: Purpose, seed: int, number: int, sizes: Sequence[int] = (400,)
+) -> Day:
+    """A day of the family whose turn it is. `SPREAD` takes its most orders from `sizes` in turn."""
     if in_turn(families, number) == SPREAD:
-        return spread_day(purpose, seed * 2**32 + number)
+        return spread_day(purpose, seed * 2**32 + number, sizes[number % len(sizes)])
     day: Day = family_day(families, purpose, seed, number, "dispatch")
     return day

@@ -27,14 +27,16 @@ from lmdbench_baselines.prize_net.training.plays import (
     Explorer,
     PrizeNetSettings,
     Sent,
-    numbered_day,
     read_plays,
     training_day,
 )
+from lmdbench_baselines.prize_net.training.soap import Soap
 from lmdbench_baselines.training.days import play
+from lmdbench_baselines.training.spread import numbered_day
 
 EARLY_UPDATES = 8
-TICKS_PER_STEP = 96
+HIDDEN = 128, 64
+TICKS_PER_STEP, WARM_UP_STEPS = 96, 30
 USUAL_ERRORS = 2.0  # The loss grows only linearly beyond this many of a day's usual errors.
 # Before it has learnt anything, the network holds an order at these weights of its inputs: a share
 # of the way out, more of it when the order is due, a leg between orders, and the lateness.
@@ -43,8 +45,8 @@ FIRST_GUESS = ({1: 2.5, 5: 5.0, 6: 1.5}, {0: 1.0}, {23: 4.0, ORDER + PAIR + 2: 2
 
 class Network(nn.Sequential):
     def __init__(self) -> None:
-        layers = nn.Linear(NUM_INPUTS, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU()
-        super().__init__(*layers, nn.Linear(32, OUTPUTS, bias=False))
+        layers = nn.Linear(NUM_INPUTS, HIDDEN[0]), nn.ReLU(True), nn.Linear(*HIDDEN), nn.ReLU(True)
+        super().__init__(*layers, nn.Linear(HIDDEN[1], OUTPUTS, bias=False))
         first, second, last = (self.get_parameter(f"{n}.weight").data for n in (0, 2, 4))
         last.zero_()
         for unit, guess in enumerate(FIRST_GUESS):  # One unit of each layer passes it on.
@@ -56,8 +58,10 @@ class Network(nn.Sequential):
             self.get_parameter(f"{layer}.bias").data[:OUTPUTS] = 0
 
     def load_state_dict(self, state_dict: Any, *args: Any, **options: Any) -> Any:
-        tensors = {name: torch.from_numpy(array) for name, array in padded(state_dict).items()}
-        return super().load_state_dict(tensors, *args, **options)
+        """Take over a stored network, whatever the width of its layers."""
+        for name, array in padded(state_dict).items():
+            parameter = self.get_parameter(name)
+            parameter.data = torch.from_numpy(array).to(parameter)
 
 
 class Memory:
@@ -161,8 +165,8 @@ class PrizeNetLearner:
         days = self.memory.days
         ticks = Ticks(days, self.device)
         steps = -(-len(ticks) // TICKS_PER_STEP)
-        optimiser = torch.optim.AdamW(self.network.parameters(), learning_rate, fused=True)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, epochs * steps)
+        optimiser = Soap(self.network.parameters())
+        rates = iter(learning_rate * rise_and_fall(epochs * steps))
         for _ in range(epochs):
             targets, scales = (
                 torch.tensor(x, device=self.device).float() for x in self.label(days, ticks)
@@ -173,11 +177,10 @@ class PrizeNetLearner:
                 loss = nn.functional.huber_loss(
                     errors, torch.zeros_like(errors), delta=USUAL_ERRORS
                 )
-                optimiser.zero_grad()
+                self.network.zero_grad()
                 loss.backward()
                 nn.utils.clip_grad_norm_(self.network.parameters(), 3.0)
-                optimiser.step()
-                schedule.step()
+                optimiser.step(next(rates))
                 losses.append(loss.item())
         return fmean(losses)
 
@@ -195,6 +198,11 @@ class PrizeNetLearner:
             usual = np.hypot(np.std(targets[-1] - own), 0.5 * day.order_cost) + 1e-6
             scales.append(np.full((len(own), 1), usual))
         return np.vstack(targets), np.vstack(scales)
+
+
+def rise_and_fall(steps: int) -> Floats:
+    """Each step's share of the learning rate. It starts low, until the optimiser has its axes."""
+    return np.minimum(np.arange(1, steps + 1) / WARM_UP_STEPS, np.linspace(1, 0, steps + 1)[:-1])
 
 
 @contextmanager

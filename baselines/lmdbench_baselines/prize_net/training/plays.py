@@ -15,56 +15,46 @@ from lmdbench_baselines.prize_net.network import ValueNetwork
 from lmdbench_baselines.prize_net.outlook import View
 from lmdbench_baselines.prize_net.solver import PrizeNet
 from lmdbench_baselines.settings import Count, Families, LoopSettings, Positive, Share
-from lmdbench_baselines.training.days import CITY_FAMILIES, Purpose, family_day, in_turn
-from lmdbench_baselines.training.spread import SPREAD, spread_day
+from lmdbench_baselines.training.days import CITY_FAMILIES
+from lmdbench_baselines.training.spread import SPREAD, numbered_day
 
 ROUNDS, ITERATIONS = 8, 5  # A short search leaves time for more days.
 FAMILIES = (
-    *(family for city in CITY_FAMILIES for family in (city, *[SPREAD] * 4)),
+    *(family for city in CITY_FAMILIES for family in (city, *[SPREAD] * 3)),
     *("600-6-2-B-S", "30-4-2-A-C", "20-3-1-A-S"),
 )
-MOST_ORDERS = (60, 150, 400, 60, 150, 400, 60, 150, 800)
+MOST_ORDERS = (60, 150, 400, 60, 150, 400, 150, 400, 1_600)  # Small days are quick to play.
 
 
 @dataclass(frozen=True, kw_only=True)
 class PrizeNetSettings(LoopSettings):
     family: Families = FAMILIES
     """The family to train on, or several to take in turn. `spread` stands for made-up days."""
-    updates: Count = 18
-    validate_every: Count = 6
-    days: Count = 114
+    updates: Count = 16
+    validate_every: Count = 4
+    days: Count = 558
     """The new days of an update. The first few updates have fewer."""
     moved_depots: Share = 0.4
     """The share of the city days whose depot is moved, so that it meets other distances."""
-    memory: Annotated[int, Meta(ge=1, le=10_000)] = 2_500
+    memory: Annotated[int, Meta(ge=1, le=10_000)] = 6_000
     """The latest days, from which an update learns. Each takes about 1 MB."""
-    epochs: Count = 2
+    epochs: Count = 1
     """The passes over those days in an update. The first few updates make twice as many."""
     trace: Share = 0.8
     """The lambda of TD(lambda): how much a label trusts the label of five minutes later over the
     network's estimate then."""
-    learning_rate: Positive = 0.002
-    """That of an update's first step. It falls to 0 by the last, and later updates start lower."""
-    validation_days: Count = 76
+    learning_rate: Positive = 0.003
+    """The highest. It falls to 0 by an update's last step, and later updates start lower."""
+    validation_days: Count = 124
     """The days that choose among the weights."""
     jobs: Annotated[int, Meta(ge=1, le=256)] = 2
     """The processes that play the days. They do not change the result."""
 
 
-def numbered_day(families: Families, purpose: Purpose, seed: int, number: int) -> Day:
-    """A day of the family whose turn it is. Most made-up days are small, since those are quick."""
-    if in_turn(families, number) == SPREAD:
-        return spread_day(purpose, seed * 2**32 + number, MOST_ORDERS[number % len(MOST_ORDERS)])
-    day: Day = family_day(families, purpose, seed, number, "dispatch")
-    return day
-
-
 def training_day(settings: PrizeNetSettings, seed: int, number: int) -> Day:
     """A day of the next family. A city's depot may move to a customer, with a fleet to suit."""
-    day, random = (
-        numbered_day(settings.family, "train", seed, number),
-        np.random.default_rng([seed, number]),
-    )
+    day = numbered_day(settings.family, "train", seed, number, MOST_ORDERS)
+    random = np.random.default_rng([seed, number])
     if day.family is None or day.traffic is None or random.random() >= settings.moved_depots:
         return day
     depot, state = day.orders[random.integers(len(day.orders))], Simulator(day).state()
