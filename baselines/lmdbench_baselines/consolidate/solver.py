@@ -17,8 +17,9 @@ from lmdbench_baselines.consolidate.policy import (
     price,
     read_weights,
 )
-from lmdbench_baselines.consolidate.waiting import MIN_WAIT_S, least_wait, without_early_trips
+from lmdbench_baselines.consolidate.waiting import least_wait, without_early_trips
 from lmdbench_baselines.forecast import NO_SLOWDOWN, expected_traffic, hurried
+from lmdbench_baselines.pause import Pause
 
 USUAL_STOPS = 12
 MAX_STOPS = 300  # Larger waves get no more iterations.
@@ -45,17 +46,19 @@ class Consolidate:
         """
         route_wave(sample_state(), iterations=self._iterations)
         self._policy = self._read_policy()
-        self._outlook = Outlook(setting)
-        self._waiting_for: object = None
-        self._waiting_since = 0
+        self._outlook, self._pause = Outlook(setting), Pause()
 
     def dispatch(self, state: State) -> Decision:
         """Give each order a prize, and send the trips whose prizes exceed their cost."""
-        situation, is_closing = (state.orders, state.couriers), closing_soon(state)
-        is_recent = 0 <= state.time - self._waiting_since < MIN_WAIT_S
-        if is_recent and situation == self._waiting_for and not is_closing:
+        if self._pause.lasts(state):
             return {}
-        state = _with_urgent_orders(state)
+        decision = self._decide(_with_urgent_orders(state))
+        if not decision:
+            self._pause.begin(state)
+        return decision
+
+    def _decide(self, state: State) -> Decision:
+        is_closing = closing_soon(state)
         self._outlook.visit(state)
         features = describe(state, self._outlook)
         prices, wave = self._price(state, features), with_caution(state, features.scales)
@@ -67,11 +70,9 @@ class Consolidate:
             iterations=int(self._iterations * self._effort(state, features.scales)),
             seed=state.setting.seed + state.time,
         )
-        if not is_closing:
-            decision = without_early_trips(wave, decision, features, self._policy, self._outlook)
-        self._waiting_for = None if decision or state.setting.tick >= MIN_WAIT_S else situation
-        self._waiting_since = state.time
-        return decision
+        if is_closing:
+            return decision
+        return without_early_trips(wave, decision, features, self._policy, self._outlook)
 
     def _read_policy(self) -> Policy:
         return as_policy(read_weights(self._weights).weights)

@@ -10,8 +10,8 @@ from lmdbench.dispatch import Decision, State, Trip
 from lmdbench_baselines.consolidate.features import Features
 from lmdbench_baselines.consolidate.outlook import Outlook, Scales, next_departure
 from lmdbench_baselines.consolidate.policy import Policy, head, must_clear
+from lmdbench_baselines.pause import MIN_WAIT_S
 
-MIN_WAIT_S = 60  # With a short tick little changes between epochs, so a wait lasts this long.
 GAIN_KEPT = 0.6  # More stops make a trip later, which eats up the rest of what they save.
 
 

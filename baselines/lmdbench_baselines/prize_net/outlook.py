@@ -17,6 +17,7 @@ from lmdbench_baselines.forecast import (
     expected_traffic,
     typical_traffic,
 )
+from lmdbench_baselines.pause import MIN_WAIT_S
 from lmdbench_baselines.prize_net import features
 from lmdbench_baselines.prize_net.demand import Demand, published_demand
 from lmdbench_baselines.prize_net.features import (
@@ -32,7 +33,6 @@ from lmdbench_baselines.prize_net.features import (
 
 LATEST = 64  # So many of the latest orders stand for those to come, or half as many beside a map's.
 RECENT_MINUTES = 25
-MIN_WAIT_S = 60  # With a short tick little changes between epochs, so a wait lasts this long.
 KM_PRICE, LATE_PRICE = 2.0, 0.8  # What the network's outputs count for a km and a late minute.
 USUAL_STOPS, MOST_STOPS = 7, 30
 FIELDS = "release", "deadline", "earliest", "service", "size"

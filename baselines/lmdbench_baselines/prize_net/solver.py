@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from lmdbench.dispatch import Decision, Order, Setting, State
 from lmdbench.routing import closing_soon, sample_state
+from lmdbench_baselines.pause import Pause
 from lmdbench_baselines.prize_net.experience import Experience
 from lmdbench_baselines.prize_net.features import USUAL_SIZE, Floats
 from lmdbench_baselines.prize_net.network import SHIPPED, ValueNetwork, read_network
-from lmdbench_baselines.prize_net.outlook import MIN_WAIT_S, Outlook, View
+from lmdbench_baselines.prize_net.outlook import Outlook, View
 from lmdbench_baselines.prize_net.prior import Prior, prior_share
 from lmdbench_baselines.prize_net.search import Search, improve
 from lmdbench_baselines.prize_net.trips import empty_plan
@@ -61,8 +62,7 @@ class PrizeNet:
         self._random = np.random.default_rng(setting.seed % 2**64)
         self._experience, self._prior = Experience(setting), Prior(setting)
         self._outlook: Outlook | None = None
-        self._waiting_for: object = None
-        self._waiting_since = 0
+        self._pause = Pause()
 
     def dispatch(self, state: State) -> Decision:
         """The orders of each courier who sets out at the decision point `state`."""
@@ -71,12 +71,11 @@ class PrizeNet:
     def plan(self, state: State) -> dict[str, Planned]:
         """The trip of each courier who sets out at the decision point `state`."""
         self._experience.observe(state)
-        situation = state.orders, state.couriers
-        is_recent = 0 <= state.time - self._waiting_since < MIN_WAIT_S
-        if is_recent and situation == self._waiting_for and not closing_soon(state):
+        if self._pause.lasts(state):
             return {}
         trips = self._plan_districts(state)
-        self._waiting_for, self._waiting_since = None if trips else situation, state.time
+        if not trips:
+            self._pause.begin(state)
         return trips
 
     def _read_network(self) -> ValueNetwork:
