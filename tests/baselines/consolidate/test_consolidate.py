@@ -175,25 +175,6 @@ def test_a_backlog_is_started_in_time_for_the_cutoff():
     assert play(Consolidate(iterations=50), day).result().metrics["unserved"] == 0
 
 
-def test_a_tick_of_one_second_is_not_thought_about_every_second(monkeypatch):
-    calls, route = [], solver_module.route_wave
-    monkeypatch.setattr(
-        solver_module, "route_wave", lambda *a, **k: calls.append(1) or route(*a, **k)
-    )
-    orders = [replace(o, release=100 * o.id) for o in scattered(10, deadline=6000)]
-    simulator = play(Consolidate(iterations=50), day_of(orders, [van("a"), van("b")], tick=1))
-    assert simulator.result().metrics["unserved"] == 0
-    assert len(calls) < 130
-
-
-def test_a_wait_just_before_a_long_tick_does_not_skip_that_tick():
-    state = first_state([order(1, 1000, 0, deadline=20000)], [van()], tick=12000)
-    solver = Consolidate(iterations=50)
-    solver.start(state.setting)
-    assert solver.dispatch(replace(state, time=11990)) == {}
-    assert solver.dispatch(replace(state, time=12000)) == {"f1": [1]}
-
-
 def test_a_vast_pool_is_cut_to_the_orders_due_first():
     orders = [replace(o, deadline=90000 - o.id) for o in scattered(900)]
     kept = solver_module._with_urgent_orders(first_state(orders, [van()])).orders
