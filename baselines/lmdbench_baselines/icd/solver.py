@@ -30,6 +30,8 @@ FIRST_POLL = 4
 """If none of the first so many scenarios sends anything, the others are not asked."""
 LATER_ROUNDS = 0.6
 """They start from the plans of the round before, and need only this share of the moves."""
+LARGE_POOL = 200
+"""A larger one gets fewer moves for each order, so that a decision keeps to the time limit."""
 DOOR_M = 500  # Even an order beside the depot is worth a detour.
 ITERATIONS_PER_TRIP = 400
 
@@ -95,10 +97,11 @@ class Icd:
         """Fix the pool's orders round by round, and route those that are sent."""
         present = Present(state, self._caution)
         patience_s = math.inf if present.is_closing else self.patience_s
+        moves = self.moves * LARGE_POOL / max(len(present.orders), LARGE_POOL)
         plans: list[Decision] = []
         for scenario in self._scenarios:
             scenario.update(present)
-            scenario.solve(self.moves)
+            scenario.solve(moves)
             plans.append(scenario.leaving(patience_s))
             if len(plans) == FIRST_POLL and not any(plans):
                 return {}
@@ -109,20 +112,20 @@ class Icd:
         for rounds_left in reversed(range(self.rounds)):
             if not (consensus.vote(plans) and rounds_left):
                 break
-            plans = self._solve_again(plans, consensus, consensus.typical(plans, crowd), patience_s)
+            self._solve_again(plans, consensus, consensus.typical(plans, crowd), moves)
+            plans = [scenario.leaving(patience_s, consensus.sent) for scenario in self._scenarios]
         return self._route(present, consensus.sent, consensus.typical(plans, crowd), first_shares)
 
     def _solve_again(
-        self, plans: list[Decision], consensus: Consensus, typical: Decision, patience_s: float
-    ) -> list[Decision]:
+        self, plans: list[Decision], consensus: Consensus, typical: Decision, moves: float
+    ) -> None:
         """Make each scenario's plan keep to the orders that are fixed so far."""
         sent, held = consensus.sent, consensus.held
         for scenario, orders in zip(self._scenarios, map(orders_of, plans), strict=True):
             if not sent <= orders:
                 scenario.begin_with(typical)  # A short search would not find such trips again.
             if not sent <= orders or orders & held:
-                scenario.solve(LATER_ROUNDS * self.moves, sent, held)
-        return [scenario.leaving(patience_s, sent) for scenario in self._scenarios]
+                scenario.solve(LATER_ROUNDS * moves, sent, held)
 
     def _route(
         self, present: Present, sent: set[int], typical: Decision, first_shares: dict[int, float]
