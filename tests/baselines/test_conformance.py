@@ -7,10 +7,11 @@ from lmdbench.testing import check_conformance
 
 OURS = [name for name, home in lmdbench.solvers().items() if home.startswith("lmdbench_baselines.")]
 NETWORKS = {"tapo", "rl-svrp", "r3s2route"}
+QUICK = {"icd": {"scenarios": 5, "moves": 6}}  # By default it takes half a minute for a city day.
 
 
 @pytest.mark.parametrize("solver", OURS)
 def test_conforms(solver):
     if solver in NETWORKS:
         pytest.importorskip("torch")
-    check_conformance(solver, in_process=True)
+    check_conformance(solver, options=QUICK.get(solver), in_process=True)

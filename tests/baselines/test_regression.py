@@ -10,7 +10,7 @@ import pytest
 
 import lmdbench
 from lmdbench.courier import Simulator
-from tests.baselines.test_conformance import NETWORKS, OURS
+from tests.baselines.test_conformance import NETWORKS, OURS, QUICK
 
 PINS = Path(__file__).with_name("lmdbench_runs") / "test_regression"
 MEAL = {"nearest", "replan", "reyes"}  # `smoke-v1` has no day for them.
@@ -23,7 +23,8 @@ def pinned(solver, track, test="test_main_rules"):
 
 @pytest.mark.parametrize("solver", [name for name in OURS if name not in NETWORKS | MEAL])
 def test_decisions(solver, lmdbench_check):
-    lmdbench_check(solver, suite="smoke-v1", exact=True, in_process=True)
+    options = QUICK.get(solver, {})
+    lmdbench_check(solver, suite="smoke-v1", options=options, exact=True, in_process=True)
 
 
 @pytest.mark.parametrize("solver", OURS)
@@ -31,7 +32,8 @@ def test_main_rules(solver, lmdbench_check):
     """These days have the rules of the main suites. They are too few to hold a close decision."""
     if solver in NETWORKS:
         pytest.importorskip("torch")
-    lmdbench_check(solver, suite="smoke-v2", exact=True, in_process=True)
+    options = QUICK.get(solver, {})
+    lmdbench_check(solver, suite="smoke-v2", options=options, exact=True, in_process=True)
 
 
 @pytest.mark.parametrize("solver", [name for name in OURS if name in NETWORKS])
