@@ -23,6 +23,8 @@ DAY_FEATURES = (
     "lateness_price",  # Being a whole trip late, relative to reaching the mean order.
     "crowd_room",  # Times `idle`: the share of the pool that the free crowd could carry.
     "growth",  # Times `idle`: the orders expected within a tick, relative to the pool.
+    "density",  # The trips that the orders of half a promise would fill. Many make short legs.
+    "density_and_idle",
 )
 FLEET_FEATURES = (  # All are multiplied by 1 - `idle`.
     "backlog",  # The pool, relative to what the fleet can carry at once.
@@ -155,6 +157,7 @@ def _describe_day(state: State, scales: Scales, idle: float, in_tick: float) -> 
     weights = state.setting.weights
     lateness = weights.per_late_minute * scales.trip_s / 60
     travel = weights.per_km * scales.reach_m / 1000
+    density = log(0.5 + min(scales.gathered / scales.stops, 30) / 4)
     reaches_per_stop = (2 + TOUR * scales.spread * scales.stops**0.5) / scales.stops
     crowd_room = sum(courier.capacity for courier in state.crowd) / scales.size
     return [
@@ -165,6 +168,8 @@ def _describe_day(state: State, scales: Scales, idle: float, in_tick: float) -> 
         log(min(max(lateness / max(7 * travel, 1e-9), 0.05), 20)),
         idle * min(crowd_room / len(state.orders), 1.0),
         idle * in_tick / (in_tick + len(state.orders)),
+        density,
+        density * idle,
     ]
 
 

@@ -33,6 +33,7 @@ class Scales(NamedTuple):
     fleet: int  # Dedicated couriers on shift.
     spread: float  # How far apart orders lie: 1 around a central depot, less in a distant town.
     promise_s: float  # From the mean order's release to its deadline.
+    gathered: float  # The orders that are expected within half of that.
     margin_s: float  # How long before a deadline a courier should plan to arrive.
 
 
@@ -107,7 +108,7 @@ class Outlook:
         trip_s = stops * (ride_s + service)
         margin_s = MARGIN * trip_s if self._setting.traffic else 0.0
         return Scales(
-            metres, seconds, size, stops, trip_s, ride_s, fleet, spread, promise, margin_s
+            metres, seconds, size, stops, trip_s, ride_s, fleet, spread, promise, gathered, margin_s
         )
 
     def arrivals(self, now: int, spans: Floats) -> Floats:

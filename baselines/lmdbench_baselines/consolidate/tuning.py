@@ -44,6 +44,7 @@ NUDGES = {
     "lead": 0.35,
     "fill": 0.35,
 }
+MOST_ORDERS = (400, 400, 2_000)  # On days of no family, in turn. Large ones take long to play.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +60,7 @@ class ConsolidateSettings(TunerSettings):
     """The family to tune on, or several to take in turn. `spread` stands for days of no family."""
     start: str | None = None
     """A file of weights to go on from. By default, a first guess."""
-    pairs: Count = 800
+    pairs: Count = 2_400
     nudge: Positive = 1.2
     rates: tuple[Positive, Weight] = (0.018, 0.002)
     ridge: Positive = 0.05
@@ -133,7 +134,7 @@ class TunablePolicy(Tunable):
         return {"weights": str(job.write("weights.json", text))}
 
     def day(self, purpose: Purpose, seed: int, number: int) -> Day:
-        return numbered_day(self.settings.family, purpose, seed, number)
+        return numbered_day(self.settings.family, purpose, seed, number, MOST_ORDERS)
 
     def kind_of(self, day: Day) -> str | None:
         return day.family
