@@ -17,7 +17,7 @@ from lmdbench_baselines.training.spread import CELLS, cell_day
 
 RIVALS = ("myopic", "ubp", "prize-rule")
 LEADERS = ("consolidate", "prize-net")
-DAYS = {30: 12, 100: 5, 300: 2, 700: 1, 2000: 1}  # By orders, since small days vary most.
+DAYS = {30: 60, 100: 20, 300: 6, 700: 3, 2000: 1}  # By orders, since small days vary most.
 MOST_ABOVE_RIVAL = 0.05
 MOST_FOR_DOUBLING = 0.02
 LEAST_NETWORK_SAVING = 0.04
