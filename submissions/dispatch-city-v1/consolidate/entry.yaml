@@ -5,10 +5,10 @@ name: "consolidate"
 authors: "The lmdbench contributors"
 description: "Sends the trips that pay, and holds the other orders."
 paper:
-commit: "36a246f14c30c31a1d1e2751eac481c061ebbd00"
+commit: "27dd676a5c2beb16125090bd96e22127b54ecf7b"
 install: "pip install ."
 weights:
 command: "lmdbench run consolidate --suite dispatch-city-v1"
 suite: "dispatch-city-v1"
-score: 1521.0137100694658
-decisions_sha256: "766732d277e0c0af42da547cb8cf6da22f0dcd8dd323a2a74c51720ccf9ae676"
+score: 1510.0956027427685
+decisions_sha256: "ce380b8f57dcd7c478c2f428289c200e4993e69f05ba2118510943543846453b"

@@ -5,10 +5,10 @@ name: "consolidate"
 authors: "The lmdbench contributors"
 description: "Sends the trips that pay, and holds the other orders."
 paper:
-commit: "36a246f14c30c31a1d1e2751eac481c061ebbd00"
+commit: "27dd676a5c2beb16125090bd96e22127b54ecf7b"
 install: "pip install ."
 weights:
 command: "lmdbench run consolidate --suite dispatch-large-v1"
 suite: "dispatch-large-v1"
-score: 12164.074908097253
-decisions_sha256: "2afeacde13fe393327a94c70a1c5132cbc16428514436ec851601aae24fc4a5d"
+score: 12190.925601223465
+decisions_sha256: "1fee42099d451ed30cd1f1b85d4a995be878790a20cd7395b146c8ce3a727a3a"

@@ -5,10 +5,10 @@ name: "consolidate"
 authors: "The lmdbench contributors"
 description: "Sends the trips that pay, and holds the other orders."
 paper:
-commit: "36a246f14c30c31a1d1e2751eac481c061ebbd00"
+commit: "27dd676a5c2beb16125090bd96e22127b54ecf7b"
 install: "pip install ."
 weights:
 command: "lmdbench run consolidate --suite dispatch-small-v1"
 suite: "dispatch-small-v1"
-score: 58.51295144543676
-decisions_sha256: "d146652b9a81281f52d0b6ef517f8b9c85f48c2094b26174aa2e6ea2a0059176"
+score: 58.56073075848426
+decisions_sha256: "502c6c6470432a2a3858c05ff9d5c2c15740c996d6021bf1b6f230af6a593902"
