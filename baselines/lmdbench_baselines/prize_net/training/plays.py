@@ -23,7 +23,7 @@ FAMILIES = (
     *(family for city in CITY_FAMILIES for family in (city, *[SPREAD] * 3)),
     *("600-6-2-B-S", "30-4-2-A-C", "20-3-1-A-S"),
 )
-MOST_ORDERS = (60, 150, 400, 60, 150, 400, 150, 400, 1_600)  # Small days are quick to play.
+MOST_ORDERS = (60, 150, 400, 60, 150, 400, 150, 1_000, 3_000)  # Small days are quick to play.
 
 
 @dataclass(frozen=True, kw_only=True)
