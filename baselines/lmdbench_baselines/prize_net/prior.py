@@ -9,13 +9,16 @@ from lmdbench_baselines.consolidate.policy import Prices, as_policy, price, read
 from lmdbench_baselines.consolidate.waiting import least_wait
 from lmdbench_baselines.prize_net.features import Units
 
-LEAST_SHARE, MOST_SHARE = 0.1, 0.35  # They were chosen on validation days.
+# They were chosen on validation days.
+LEAST_SHARE, MOST_FOR_VANS, MOST_FOR_POOL = 0.1, 0.35, 0.65
+SHARE_PER_ORDER = 0.002
 
 
-def prior_share(units: Units) -> float:
-    """The network errs most where one trip carries much of the day: in a small fleet of vans."""
+def prior_share(units: Units, pool: int) -> float:
+    """The network errs most where a few vans carry the day, and in pools of hundreds of orders."""
     lumpiness = units.capacity / 10 / units.fleet
-    return min(LEAST_SHARE + lumpiness / 2, MOST_SHARE)
+    for_vans = min(LEAST_SHARE + lumpiness / 2, MOST_FOR_VANS)
+    return max(for_vans, min(SHARE_PER_ORDER * pool, MOST_FOR_POOL))
 
 
 class Prior:

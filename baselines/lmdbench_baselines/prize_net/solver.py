@@ -1,6 +1,7 @@
 """The solver: describe the decision point, and search for the trips that the network rates best."""
 
 import math
+from itertools import accumulate
 from operator import attrgetter
 
 import numpy as np
@@ -32,7 +33,8 @@ class PrizeNet:
 
     Args:
         rounds: How often it starts a trip anew at a decision point. Very small and very large
-            pools get fewer rounds, but each gets three.
+            pools get fewer rounds, but each gets three. Every 25 rounds bring one more for each
+            free dedicated courier whom the pool could fill.
         iterations: The moves that polish the trips in each round.
         weights: A file from `lmdbench train prize-net`. By default, the shipped weights.
 
@@ -95,7 +97,7 @@ class PrizeNet:
         view, experience = self._outlook.view(state), self._experience
         couriers = candidates(state, most_alike=view.scene.units.fleet)
         wave = make_wave(state, view, couriers, experience.doubt)
-        share, margin = self._caution(view)
+        share, margin = self._caution(view, whole_pool)
         prior, money = self._prior.prices(state, share), (1 - share) * view.money
         wave.couriers["fee"] += [margin + prior.fees.get(courier.id, 0) for courier in couriers]
         surcharges = (1 - share) * view.sunk + self._surcharges(state, view, whole_pool)
@@ -118,16 +120,16 @@ class PrizeNet:
         experience.expect(state, trips, view.survey.service)
         return trips
 
-    def _caution(self, view: View) -> tuple[float, float]:
+    def _caution(self, view: View, whole_pool: int) -> tuple[float, float]:
         """The prior's share of the prices, and the margin by which a trip must beat waiting."""
-        share = prior_share(view.scene.units)
+        share = prior_share(view.scene.units, whole_pool)
         return share, (1 - share) * MARGIN * float(view.money[1])
 
     def _rounds_for(self, state: State) -> int:
         """A small pool needs fewer rounds, as does the crowd alone, and a large one's take long."""
         pool = len(state.orders)
         share = min(USUAL_POOL / pool, 1.0, pool / 8) * (1 if state.dedicated else 0.5)
-        return max(math.ceil(self._rounds * share), 3)
+        return max(math.ceil(self._rounds * share), 3) + self._rounds // 25 * _full_trips(state)
 
     def _surcharges(self, state: State, view: View, whole_pool: int) -> Floats:
         """Near the close, a held order may never be sent, which costs far more than any trip."""
@@ -140,6 +142,13 @@ class PrizeNet:
         # The second term outbids a trip and its fee even where lateness is free.
         outbid = 30 * view.money.sum() + 2 * state.setting.weights.per_crowd_trip + 1
         return np.array([state.unserved_cost(order) + outbid for order in state.orders])
+
+
+def _full_trips(state: State) -> int:
+    """How many of the free dedicated couriers the pool could fill."""
+    load = sum(order.size for order in state.orders)
+    rooms = accumulate(courier.capacity for courier in state.dedicated)
+    return sum(room <= load for room in rooms)
 
 
 def _split(state: State) -> tuple[tuple[Order, ...], tuple[Order, ...]]:

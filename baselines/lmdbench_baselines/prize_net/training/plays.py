@@ -23,14 +23,14 @@ FAMILIES = (
     *(family for city in CITY_FAMILIES for family in (city, *[SPREAD] * 3)),
     *("600-6-2-B-S", "30-4-2-A-C", "20-3-1-A-S"),
 )
-MOST_ORDERS = (60, 150, 400, 60, 150, 400, 150, 1_000, 3_000)  # Small days are quick to play.
+MOST_ORDERS = (60, 150, 400, 60, 150, 400, 150, 400, 1_600)  # Small days are quick to play.
 
 
 @dataclass(frozen=True, kw_only=True)
 class PrizeNetSettings(LoopSettings):
     family: Families = FAMILIES
     """The family to train on, or several to take in turn. `spread` stands for made-up days."""
-    updates: Count = 16
+    updates: Count = 8
     validate_every: Count = 4
     days: Count = 558
     """The new days of an update. The first few updates have fewer."""
@@ -93,7 +93,7 @@ class Explorer(PrizeNet):
     def _read_network(self) -> ValueNetwork:
         return self._network
 
-    def _caution(self, view: View) -> tuple[float, float]:
+    def _caution(self, view: View, whole_pool: int) -> tuple[float, float]:
         return 0.0, 0.0  # The network learns only from errors that it is left to make.
 
     def _surcharges(self, state: State, view: View, whole_pool: int) -> Floats:
