@@ -10,7 +10,7 @@ from lmdbench_baselines.consolidate.waiting import least_wait
 from lmdbench_baselines.prize_net.features import Units
 
 # They were chosen on validation days.
-LEAST_SHARE, MOST_FOR_VANS, MOST_FOR_POOL = 0.1, 0.35, 0.65
+LEAST_SHARE, MOST_FOR_VANS, MOST_FOR_POOL = 0.05, 0.35, 0.65
 SHARE_PER_ORDER = 0.002
 
 

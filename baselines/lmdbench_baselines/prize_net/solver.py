@@ -22,7 +22,8 @@ from lmdbench_baselines.settings import check_budget
 
 MAX_POOL = 400  # The work grows with the square of the pool, so a larger one goes by districts.
 USUAL_POOL = 40  # A larger one gets fewer rounds.
-MARGIN = 0.7  # A fee for each trip, since the network tends to flatter the best of many.
+# A fee for each trip, since the network flatters the best of many, and a large vehicle's most.
+MARGIN, MARGIN_GROWTH = 1.0, 0.7
 # The network might hold an overdue order for ever. So while a dedicated courier stays idle, that
 # also costs this much times the square of the minutes beyond the grace.
 NEGLECT_PRICE, GRACE_MINUTES = 0.03, 5
@@ -122,8 +123,10 @@ class PrizeNet:
 
     def _caution(self, view: View, whole_pool: int) -> tuple[float, float]:
         """The prior's share of the prices, and the margin by which a trip must beat waiting."""
-        share = prior_share(view.scene.units, whole_pool)
-        return share, (1 - share) * MARGIN * float(view.money[1])
+        units = view.scene.units
+        share = prior_share(units, whole_pool)
+        margin = MARGIN * (units.capacity / 10) ** MARGIN_GROWTH * view.money[1]
+        return share, (1 - share) * float(margin)
 
     def _rounds_for(self, state: State) -> int:
         """A small pool needs fewer rounds, as does the crowd alone, and a large one's take long."""

@@ -1,7 +1,8 @@
 """The days of no family on which dispatch solvers are tuned, and those on which they are judged.
 
 `spread_day` draws any kind of day, from meal rounds to van days. `CELLS` is a fixed grid of kinds,
-which `benchmarks/robustness.py` plays and nothing is tuned on.
+whose fresh days `benchmarks/robustness.py` plays. No weights are learnt on it, but its validation
+days helped to choose the solvers' constants.
 """
 
 import math

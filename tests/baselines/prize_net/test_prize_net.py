@@ -108,6 +108,14 @@ def test_a_very_large_pool_goes_by_districts(monkeypatch):
     ]
 
 
+def test_a_large_fleet_is_sent_at_once_when_all_its_orders_are_due():
+    orders = [order(n, 3_000 + n, 0, deadline=600) for n in range(1, 241)]
+    state = first_state(orders, [van(f"f{n}", 4) for n in range(60)])
+    player = PrizeNet()
+    player.start(state.setting)
+    assert len(player.dispatch(state)) >= 55
+
+
 def test_after_refusals_a_crowd_trip_counts_for_less_of_its_gain(monkeypatch):
     state = first_state([order(1, 5_000, 0, 2_100)], [], [bike("p1", 0, 0)])
     player, gains = PrizeNet(), []
