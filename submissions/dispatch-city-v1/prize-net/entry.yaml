@@ -5,10 +5,10 @@ name: "prize-net"
 authors: "The lmdbench contributors"
 description: "Chooses trips by a network that learnt what holding costs."
 paper:
-commit: "b7fb9959a16592638e727f1417df350a091d35ad"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
-weights: "sha256:50f86db6be14d3dd6ea635f882b536695762d3be20c7d1afb02a381c5a56fc21"
+weights: "sha256:67e67a64393e6ef18aeb1b53be8161f059d38667c372378bf40f4ae1cd8242e3"
 command: "lmdbench run prize-net --suite dispatch-city-v1"
 suite: "dispatch-city-v1"
-score: 1399.0732375589184
-decisions_sha256: "90a7beaea46f6df1a2de9fa4f49b12ffb5fedf3e2f03066da91e7fbc7841b99b"
+score: 1389.2214045740784
+decisions_sha256: "319bc6f008155a62d10672df0840c0ccafe0f473ff8675a334235dd0ca70a846"

@@ -5,10 +5,10 @@ name: "prize-net"
 authors: "The lmdbench contributors"
 description: "Chooses trips by a network that learnt what holding costs."
 paper:
-commit: "297c2752a2c7c5e281939e9d3457a3c56b0bfdc2"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
-weights: "sha256:50f86db6be14d3dd6ea635f882b536695762d3be20c7d1afb02a381c5a56fc21"
+weights: "sha256:67e67a64393e6ef18aeb1b53be8161f059d38667c372378bf40f4ae1cd8242e3"
 command: "lmdbench run prize-net --suite dispatch-large-v1"
 suite: "dispatch-large-v1"
-score: 13049.660652211747
-decisions_sha256: "cb2cd5d636a8b7ab7b1792489d3ae04d03614d659ccc023c0bfa85779ea8f5b0"
+score: 12283.864930119957
+decisions_sha256: "7a918240e3bc8aa249507681c80e035fd142938cfa6d183ea1112b8fc950f640"

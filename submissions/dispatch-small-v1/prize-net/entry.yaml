@@ -5,10 +5,10 @@ name: "prize-net"
 authors: "The lmdbench contributors"
 description: "Chooses trips by a network that learnt what holding costs."
 paper:
-commit: "b7fb9959a16592638e727f1417df350a091d35ad"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
-weights: "sha256:50f86db6be14d3dd6ea635f882b536695762d3be20c7d1afb02a381c5a56fc21"
+weights: "sha256:67e67a64393e6ef18aeb1b53be8161f059d38667c372378bf40f4ae1cd8242e3"
 command: "lmdbench run prize-net --suite dispatch-small-v1"
 suite: "dispatch-small-v1"
-score: 58.352293516725965
-decisions_sha256: "bc720dc150566b6d0c53e65200e0975fa019d5da6860276158e87d321b7732ad"
+score: 58.3906780378055
+decisions_sha256: "21ba29f9dd09233e428cec31d51f7f00d99b7e89350674c20a3fcd8331e08d71"

@@ -5,10 +5,10 @@ name: "prize-net"
 authors: "The lmdbench contributors"
 description: "Chooses trips by a network that learnt what holding costs."
 paper:
-commit: "b7fb9959a16592638e727f1417df350a091d35ad"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
-weights: "sha256:50f86db6be14d3dd6ea635f882b536695762d3be20c7d1afb02a381c5a56fc21"
+weights: "sha256:67e67a64393e6ef18aeb1b53be8161f059d38667c372378bf40f4ae1cd8242e3"
 command: "lmdbench run prize-net --suite dispatch-v1"
 suite: "dispatch-v1"
-score: 1565.5122356747586
-decisions_sha256: "2e1123663261add15fbf265168ef680c87b06d769c4e071f3fe5f59723b51821"
+score: 1543.7658844566306
+decisions_sha256: "4b61347ff320fdfd6974736112af24e6497a2e9ce1d0fdfe42e5125a01d871db"
