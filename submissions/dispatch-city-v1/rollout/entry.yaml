@@ -5,10 +5,10 @@ name: "rollout"
 authors: "The lmdbench contributors"
 description: "Tries alternatives to consolidate or steady on sampled futures. A courier does so only while at most 32 requests are open, and otherwise follows steady."
 paper:
-commit: "8716d9c442dd5e57669b6ee0f7bbf90b12e6303f"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
 weights:
 command: "lmdbench run rollout --suite dispatch-city-v1"
 suite: "dispatch-city-v1"
-score: 1518.3295006663939
-decisions_sha256: "d04fd0381d9c9019f17bf45be55bda8577d7f1b612cfc918842f53ba602adbeb"
+score: 1507.7194111574818
+decisions_sha256: "455b00356381975fa2b6eb5c2b341a6e99a588a8527ac9ffb5efcfda5e55b27d"

@@ -5,10 +5,10 @@ name: "rollout"
 authors: "The lmdbench contributors"
 description: "Tries alternatives to consolidate or steady on sampled futures. A courier does so only while at most 32 requests are open, and otherwise follows steady."
 paper:
-commit: "8716d9c442dd5e57669b6ee0f7bbf90b12e6303f"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
 weights:
 command: "lmdbench run rollout --suite dispatch-large-v1"
 suite: "dispatch-large-v1"
-score: 12158.975419554085
-decisions_sha256: "49fe651113e1d7f85fcaedc948d5a6291a37eb853be5c6438c9ce2600ac78dc3"
+score: 12188.572279488559
+decisions_sha256: "7f4f43cea5ccb4c7f639da204c0975c27e40fe0311a6bfbc6d61555e1be2eead"

@@ -5,10 +5,10 @@ name: "rollout"
 authors: "The lmdbench contributors"
 description: "Tries alternatives to consolidate or steady on sampled futures. A courier does so only while at most 32 requests are open, and otherwise follows steady."
 paper:
-commit: "c5eeb601b90707d64f7b5cf8cb4c6ef9b8abc311"
+commit: "381ed6d34ec9fb555e4c2e8f1b4a99d66dcca576"
 install: "pip install ."
 weights:
 command: "lmdbench run rollout --suite dispatch-v1"
 suite: "dispatch-v1"
-score: 1590.9645607336
-decisions_sha256: "5bf9ae7104f65f1cf69367fcdabede76bad40e2767b882086f8edb358a6a3d0a"
+score: 1597.61033336043
+decisions_sha256: "bcdd1bc204a16c6eb0b6f8bb3f5d4cde95f88089c4ab0e80d40b39fa578a6fc2"
