@@ -77,11 +77,12 @@ class Pool:
     def __init__(
         self, size: int = 1, make: Callable[[], Any] | None = None, idle_limit: float | None = None
     ) -> None:
-        from joblib.externals.loky import ProcessPoolExecutor
-
         self._mark, self._since = secrets.token_hex(8), time.time()
         marks = os.environ.get(cleanup.MARK, "") + self._mark
         with _starting, _safe_path() as was_safe:
+            # Under the lock, since loky can be imported before the rest of joblib is ready.
+            from joblib.externals.loky import ProcessPoolExecutor
+
             self._executor = ProcessPoolExecutor(
                 size,
                 timeout=idle_limit,

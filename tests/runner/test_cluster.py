@@ -148,6 +148,26 @@ def test_a_worker_under_a_nanny_may_start_processes(tmp_path):
         assert sorted(parallel_map(abs, [-1, -2], cluster=there.scheduler_address)) == [1, 2]
 
 
+def test_a_thread_may_start_a_pool_while_another_is_importing_joblib():
+    script = """
+import sys, threading, time
+from lmdbench.runner.parallel import Pool
+
+second = threading.Thread(target=lambda: Pool().close())
+
+def pause(event, arguments):
+    if event == "import" and arguments[0] == "joblib._memmapping_reducer" and not second.ident:
+        second.start()
+        time.sleep(0.3)
+
+sys.addaudithook(pause)
+Pool().close()
+second.join()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_an_unreachable_address_gets_a_sentence(tmp_path):
     pytest.importorskip("distributed")
     with socket.socket() as ours:  # Bound but not listening, so nothing else can be there.
