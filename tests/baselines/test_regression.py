@@ -59,6 +59,7 @@ def test_the_pins_of_rollout_cover_more_than_its_base_policy(base, track, test):
 def test_the_pinned_city_days_have_traffic_and_refusals():
     for day in lmdbench.load_days("smoke-v2", tracks=["dispatch"]):
         assert day.hidden.traffic != day.traffic.typical
+    assert all(episode.metrics["declined"] for episode in pinned("myopic", "dispatch"))
     for solver in "consolidate", "prize-net", "icd", "rollout":
         assert any(episode.metrics["declined"] for episode in pinned(solver, "dispatch")), solver
 
